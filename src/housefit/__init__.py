@@ -1,0 +1,1 @@
+"""The housefit engine: releases, grades and returns Jupyter assignments."""

@@ -1,0 +1,137 @@
+"""Where a course keeps things, and its settings."""
+
+import shutil
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from .errors import HousefitError
+
+SETTINGS = "housefit.toml"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. Times are CPU seconds, except `wait_seconds`."""
+
+    cell_seconds: float = 90
+    submission_seconds: float = 240
+    probe_seconds: float = 3
+    wait_seconds: float = 60
+    memory_mb: int = 1024
+    processes: int = 32
+    disk_mb: int = 100
+    cell_output_kb: int = 50
+    output_mb: int = 10
+    figures: int = 100
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):
+        raise HousefitError(f"{name!r} is not a time zone. Use a name such as Europe/Berlin.") from None
+
+
+@dataclass(frozen=True)
+class Course:
+    """A folder in nbgrader's layout."""
+
+    root: Path
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Course":
+        for root in (folder.resolve(), *folder.resolve().parents):
+            if (root / "source").is_dir():
+                return cls(root)
+        raise HousefitError(
+            f"{folder} is not in a course: there is no source/ folder. Make one with `housefit init DIR`."
+        )
+
+    def assignments(self) -> list[str]:
+        return sorted({path.parent.name for path in self.root.glob("source/[!.]*/*.ipynb")})
+
+    def require(self, name: str) -> None:
+        if name not in self.assignments():
+            raise HousefitError(
+                f"There is no assignment {name!r} in source/. This course has: {', '.join(self.assignments())}."
+            )
+
+    def source(self, name: str) -> Path:
+        return self.root / "source" / name
+
+    def solutions(self, name: str) -> Path:
+        return self.root / "solutions" / name
+
+    def release(self, name: str) -> Path:
+        return self.root / "release" / name
+
+    def reports(self, name: str) -> Path:
+        return self.root / "reports" / name
+
+    def submitted(self, student: str, name: str) -> Path:
+        return self.root / "submitted" / student / name
+
+    def autograded(self, student: str, name: str) -> Path:
+        return self.root / "autograded" / student / name
+
+    def feedback(self, student: str, name: str) -> Path:
+        return self.root / "feedback" / student / name
+
+    @property
+    def handins(self) -> Path:
+        return self.root / "handins"
+
+    @cached_property
+    def staging(self) -> Path:
+        """Where files are written before they are moved into place."""
+        folder = self.root / ".housefit" / "staging"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the course against other housefit commands."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.staging.parent / "lock").acquire(timeout=0)
+        except Timeout:
+            raise HousefitError(
+                "Another housefit command is working on this course. Try again when it has finished."
+            ) from None
+        with held:
+            shutil.rmtree(self.staging)  # drafts that a killed run left
+            self.staging.mkdir()
+            yield
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        path = self.root / SETTINGS
+        try:
+            settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        except ValueError as error:
+            raise HousefitError(f"{SETTINGS} is not valid UTF-8 TOML: {error}") from None
+        if unknown := set(settings) - {"timezone", "limits"}:
+            raise HousefitError(f"{SETTINGS} takes timezone and [limits], not {', '.join(sorted(unknown))}.")
+        return settings
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_named(self._settings.get("timezone", "UTC"))
+
+    @property
+    def limits(self) -> Limits:
+        given = self._settings.get("limits", {})
+        known = [field.name for field in fields(Limits)]
+        for setting, value in given.items():
+            if setting not in known:
+                raise HousefitError(f"{SETTINGS}: there is no limit {setting!r}. Use {', '.join(known)}.")
+            if type(value) not in (int, float) or not 0 < value < 1e9:
+                raise HousefitError(f"{SETTINGS}: {setting} must be a number above 0, not {value!r}.")
+        return Limits(**given)

@@ -1,0 +1,63 @@
+"""Writes that leave either the old content or the new, never half of one."""
+
+import hashlib
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def digest(*parts: bytes | str) -> str:
+    """A short fingerprint of the parts, in order."""
+    whole = hashlib.sha256()
+    for part in parts:
+        whole.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return whole.hexdigest()[:20]
+
+
+def digest_files(files: Mapping[str, bytes]) -> str:
+    return digest(*(part for name in sorted(files) for part in (name, files[name])))
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    """The files of a folder that the instructor wrote, by relative path, without caches."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if not {"__pycache__", ".ipynb_checkpoints", ".DS_Store"} & set(path.parts)
+    }
+
+
+def fill_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def write_file(path: Path, content: bytes | str, staging: Path) -> None:
+    """Replace `path` in one step. `staging` is a folder on the same file system."""
+    draft = staging / f".housefit-{uuid.uuid4().hex}"
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
+    """Replace `folder` with exactly these files. A kill leaves the old one, the new one or none."""
+    draft, old = (staging / uuid.uuid4().hex for _ in range(2))
+    try:
+        fill_folder(draft, files)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        if folder.exists():
+            folder.rename(old)
+        draft.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(old, ignore_errors=True)

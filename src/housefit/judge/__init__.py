@@ -1,0 +1,1 @@
+"""Decides marks, in the trusted process."""

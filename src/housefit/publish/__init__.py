@@ -1,0 +1,1 @@
+"""Writes the gradebook, the pages and the exports."""

@@ -1,0 +1,108 @@
+"""The records that pass between the stages."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+Json = Any
+Cell = dict[str, Any]  # in nbformat 4's layout, with `source` as one string
+Status = Literal["graded", "needs-review", "no-mark", "missing"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something for the instructor to read. `review` asks a person to look at the submission."""
+
+    text: str
+    review: bool = False
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    lms_id: str = ""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The attempt that counts for one student, as it lies in `submitted/`."""
+
+    student: Student
+    attempt: str  # a digest of the work: it changes when the work does, and only then
+    notebooks: dict[str, Path] = field(default_factory=dict)  # by our notebook's name, without `.ipynb`
+    files: dict[str, Path] = field(default_factory=dict)  # the student's other files, by relative path
+    time: datetime | None = None  # aware; None when the hand-in does not say
+    flagged_late: bool = False  # the LMS says late, without a time
+    problem: str = ""  # why there is nothing to mark
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileFate:
+    """What became of one file of a download."""
+
+    path: str
+    fate: Literal["used", "kept", "ignored", "refused", "unassigned"]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Everyone in one assignment, after any download was taken in."""
+
+    submissions: list[Submission]
+    missing: list[Student]  # on the roster, with nothing handed in
+    kind: str = ""  # of the download, such as "Canvas"
+    fates: list[FileFate] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The autograder's word on one graded cell."""
+
+    notebook: str
+    cell: str
+    share: float | None  # of the cell's points; None when a person marks it
+    message: str = ""
+    mistake: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What running and judging one attempt gave."""
+
+    attempt: str
+    fingerprint: str  # of everything that the marks depend on
+    marks: tuple[Mark, ...] = ()
+    notes: tuple[Note, ...] = ()
+    problem: str = ""  # why there are no marks
+    unanswered: tuple[str, ...] = ()  # answer cells left as given, as "notebook/cell"
+
+
+@dataclass(frozen=True)
+class PartScore:
+    """One graded cell as it stands in the gradebook."""
+
+    part: str
+    mark: Mark
+    score: float
+    points: float
+    by_hand: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One student's row: the marks, with the instructor's changes and any late penalty."""
+
+    student: Student
+    status: Status
+    maximum: float
+    total: float | None = None  # after the penalty; None for `no-mark` and `missing`
+    parts: tuple[PartScore, ...] = ()
+    late_penalty: float = 0.0
+    lateness: str = ""
+    comments: dict[str, str] = field(default_factory=dict)  # by "notebook/cell"
+    notes: tuple[Note, ...] = ()
