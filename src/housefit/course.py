@@ -1,6 +1,7 @@
 """Where a course keeps things, and its settings."""
 
 import shutil
+import sys
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ class Limits:
     probe_seconds: float = 3
     wait_seconds: float = 60
     memory_mb: int = 1024
-    processes: int = 32
+    processes: int = 64
     disk_mb: int = 100
     cell_output_kb: int = 50
     output_mb: int = 10
@@ -36,6 +37,15 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):
         raise HousefitError(f"{name!r} is not a time zone. Use a name such as Europe/Berlin.") from None
+
+
+def packaged_course() -> Path:
+    """The course that came with housefit: the checkout, or the data that a wheel installed."""
+    package = Path(__file__).resolve().parent
+    if package.parent.name == "src":
+        return package.parents[1]
+    places = [folder / "share" / "housefit" for folder in package.parents]
+    return next((place for place in places if place.is_dir()), places[0])
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,9 @@ class Course:
 
     def source(self, name: str) -> Path:
         return self.root / "source" / name
+
+    def rubric(self, name: str) -> Path:
+        return self.source(name) / "selfcheck" / "rubric.py"
 
     def solutions(self, name: str) -> Path:
         return self.root / "solutions" / name
@@ -99,12 +112,12 @@ class Course:
         """Hold the course against other housefit commands."""
         from filelock import FileLock, Timeout
 
+        lock = FileLock(self.staging.parent / "lock")
         try:
-            held = FileLock(self.staging.parent / "lock").acquire(timeout=0)
+            held = lock.acquire(timeout=0)
         except Timeout:
-            raise HousefitError(
-                "Another housefit command is working on this course. Try again when it has finished."
-            ) from None
+            print("Waiting for another housefit command on this course to finish…", file=sys.stderr)
+            held = lock.acquire()
         with held:
             shutil.rmtree(self.staging)  # drafts that a killed run left
             self.staging.mkdir()

@@ -59,6 +59,20 @@ class Collection:
     fates: list[FileFate] = field(default_factory=list)
 
 
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One cell of a rebuilt notebook."""
+
+    cell_type: str
+    source: str
+    master: int | None = None  # which of our cells it is; None for one that the student added or copied
+    own: bool = False  # the student wrote it, or could have
+    runs: bool = False
+    is_test: bool = False
+    home: str = ""  # the answer cell that it is, or is a copy of
+    section: str = ""  # the last answer cell at or above it
+
+
 @dataclass(frozen=True)
 class Mark:
     """The autograder's word on one graded cell."""

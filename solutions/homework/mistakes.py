@@ -1,0 +1,177 @@
+"""Wrong versions of the homework's tasks. Code that gives the same results gets the same message."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from housefit.judge.authoring import Mistakes
+
+from .reference import Dataset, Matrix, gradient_descent_step, linear_regression, root_mean_square_error, zip_with
+
+MISTAKES = Mistakes()
+add = MISTAKES.add
+# Bound now: while a wrong version is being tried, it has taken the right one's place.
+select_columns, from_dataset, from_string = Dataset.select_columns, Matrix.from_dataset, Matrix.from_string
+
+
+def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets a wrong version be written on NumPy arrays in place of matrices."""
+
+    def wrong_version(*given: Any) -> Any:
+        result = formula(*(np.array(each.rows) if isinstance(each, Matrix) else each for each in given))
+        return Matrix(result.tolist()) if np.ndim(result) == 2 else result
+
+    return wrong_version
+
+
+add("zip_with", "operands-swapped", "The arguments reach `op` the wrong way round: the item of `xs` goes first.")(
+    lambda op, xs, ys: zip_with(op, ys, xs)
+)
+add("zip_with", "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
+add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
+add("zip_with", "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(lambda *given: zip_with(*given)[:1])
+add("zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop.")(
+    lambda op, xs, ys: [op(x, y) for x in xs for y in ys]
+)
+add("zip_with", "argument-ignored", "It always adds, and never calls `op`.")(lambda op, xs, ys: zip_with(lambda x, y: x + y, xs, ys))
+
+add("select_columns", "columns-in-file-order", "The columns come in the table's order. They have to come in the order asked.")(
+    lambda table, names: select_columns(table, [name for name in table.rows[0] if name in names])
+)
+add("select_column", "name-matched-loosely", "It also picks columns whose name is only like the one asked. Compare with `==`.")(
+    lambda table, name: select_columns(table, [each for each in table.rows[0] if each in name])
+)
+add("select_column", "name-matched-loosely", "It also picks columns whose name is only like the one asked. Compare with `==`.")(
+    lambda table, name: select_columns(table, [each for each in table.rows[0] if name in each])
+)
+add("select_column", "rows-not-lists", "Each row has to be a list, even when it holds one cell.")(
+    lambda table, name: Dataset([row[0] for row in select_columns(table, [name]).rows])  # type: ignore[misc]
+)
+for part, as_names in (("select_columns", list), ("select_column", lambda name: [name])):
+    for id, message, spoil in (
+        ("header-duplicated", "The header is there twice: `rows` already starts with it.", lambda rows: rows[:1] + rows),
+        ("header-dropped", "The header is missing. A `Dataset` keeps it as its first row.", lambda rows: rows[1:]),
+        ("rows-and-columns-swapped", "It has a list for each column, not for each row.", lambda rows: np.transpose(rows).tolist()),
+    ):
+        add(part, id, message)(
+            lambda table, asked, as_names=as_names, spoil=spoil: Dataset(spoil(select_columns(table, as_names(asked)).rows))
+        )
+
+AS_TEXT = "The entries are still strings. Turn each one into a float."
+add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_dataset")(lambda table: Matrix(table.rows[1:]))
+add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_string")(
+    lambda text: Matrix([line.split() for line in text.splitlines()])
+)
+add("constructors", "header-kept", "`from_dataset` has to skip the header.", "Matrix.from_dataset")(
+    lambda table: from_dataset(Dataset([[], *table.rows]))
+)
+add("constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset")(
+    lambda table: from_dataset(Dataset(table.rows[1:]))
+)
+add("constructors", "first-row-dropped", "`from_string` loses the first line. The text has no header.", "Matrix.from_string")(
+    lambda text: from_string(text.partition("\n")[2])
+)
+
+SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lists it n times."
+for part, id, message, formula in (
+    ("transpose", "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
+    ("transpose", "aliased-rows", SHARED_ROWS, lambda a: np.tile(a.T[-1], (a.shape[1], 1))),
+    ("matmul", "elementwise-product", "It multiplies entry by entry. Each entry of a product is a row times a column.", lambda a, b: a * b),
+    ("matmul", "operands-swapped", "That is `b @ a`. The rows come from the left matrix.", lambda a, b: b @ a),
+    ("matmul", "rows-times-rows", "It pairs rows with rows. The right matrix gives columns.", lambda a, b: a @ b.T),
+    ("matmul", "result-transposed", "The result has its rows and columns swapped.", lambda a, b: (a @ b).T),
+    ("matmul", "sum-not-accumulated", "Only the last term of each sum is kept. Add the terms up.", lambda a, b: a[:, -1:] @ b[-1:]),
+    ("matmul", "sum-not-reset", "Each entry includes those before it. Start each sum from 0.", lambda a, b: (a @ b).cumsum(axis=1)),
+    ("matmul", "sum-not-reset", "Each entry includes those before it. Start each sum from 0.", lambda a, b: (a @ b).cumsum().reshape(len(a), -1)),
+    ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b).sum(axis=0), (len(a), 1))),
+    ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b)[-1], (len(a), 1))),
+    ("subtract", "operands-swapped", "That is `b - a`: every sign is flipped.", lambda a, b: b - a),
+    ("subtract", "adds", "It adds the matrices.", lambda a, b: a + b),
+    ("subtract", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a - b)[-1], (len(a), 1))),
+    ("normalize", "argument-ignored", "It divides by the matrix's own number of rows. Divide by the `n` that is given.", lambda a, n: a / len(a)),
+    ("normalize", "floor-division", "The results are rounded down: `//` does that, `/` does not.", lambda a, n: a // n),
+    ("normalize", "multiplies", "It multiplies by `n` where it should divide.", lambda a, n: a * n),
+    ("normalize", "operands-swapped", "It divides `n` by each entry.", lambda a, n: n / a),
+    ("map", "argument-ignored", "The entries come back as they were. Keep what `f` returns.", lambda a, f: a),
+    ("append_column", "column-first", "The new column is at the front. It goes at the end.", lambda a, v: np.insert(a, 0, v, axis=1)),
+    ("append_column", "argument-ignored", "It always appends ones. Use `value`.", lambda a, v: np.insert(a, a.shape[1], 1, axis=1)),
+    ("append_column", "row-not-column", "It adds a row. Add one entry to every row.", lambda a, v: np.insert(a, len(a), v, axis=0)),
+    ("dimensions", "dimensions-swapped", "Rows come first, then columns.", lambda a: "({1},{0})".format(*a.shape)),
+    ("dimensions", "dimensions-format", "There is no space after the comma.", lambda a: str(a.shape)),
+    ("dimensions", "dimensions-format", "The two numbers go in brackets.", lambda a: "{},{}".format(*a.shape)),
+    ("dimensions", "dimensions-format", "The form is `(rows,columns)`.", lambda a: "{}x{}".format(*a.shape)),
+    ("descent_step", "no-division-by-n", "The gradient is not divided by the number of examples.", lambda X, Y, p, a: p - a * X.T @ (X @ p - Y)),
+    ("descent_step", "ascent", "The step goes uphill. Look at the signs: the error is the prediction minus the price.", lambda X, Y, p, a: p + a / len(X) * X.T @ (X @ p - Y)),
+    ("descent_step", "wrong-n", "It divides by the number of parameters. `n` is the number of examples.", lambda X, Y, p, a: p - a / len(p) * X.T @ (X @ p - Y)),
+    ("descent_step", "returns-gradient", "That is the gradient. Return the parameters after the step.", lambda X, Y, p, a: X.T @ (X @ p - Y) / len(X)),
+    ("descent_step", "returns-gradient", "That is the step alone. Subtract it from the parameters.", lambda X, Y, p, a: a * X.T @ (X @ p - Y) / len(X)),
+):  # fmt: skip
+    add(part, id, message)(on_arrays(formula))
+
+for id, message, rate in (
+    ("argument-ignored", "It uses the constant `ALPHA`. Use the argument `alpha`.", lambda alpha: 6e-7),
+    ("alpha-missing", "The gradient is not multiplied by `alpha`.", lambda alpha: 1),
+    ("gradient-factor", "The step is exactly twice as long as the formula's.", lambda alpha: 2 * alpha),
+    ("gradient-factor", "The step is exactly half as long as the formula's.", lambda alpha: alpha / 2),
+    ("divides-by-alpha", "It divides by `alpha` where it should multiply.", lambda alpha: 1 / alpha),
+):
+    add("descent_step", id, message)(lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha)))
+
+for id, message, measure in (
+    ("no-square-root", "That is the mean of the squares. Its square root is still to be taken.", lambda e: np.mean(e**2)),
+    ("extra-square-root", "The square root is taken twice.", lambda e: np.mean(e**2) ** 0.25),
+    ("no-division-by-n", "The sum of squares is not divided by the number of rows.", np.linalg.norm),
+    ("division-outside-root", "It divides after the root. The division belongs under it.", lambda e: np.linalg.norm(e) / len(e)),
+    ("absolute-error", "That is the mean size. Square, then average, then take one root.", lambda e: np.abs(e).mean()),
+    ("square-of-sum", "It squares the sum. Square each entry first.", lambda e: abs(e.sum()) / len(e) ** 0.5),
+    ("square-of-sum", "It squares the mean. Square each entry first.", lambda e: abs(e.mean())),
+    ("wrong-n", "It divides by n − 1. The formula has n.", lambda e: np.linalg.norm(e) / (len(e) - 1) ** 0.5),
+    ("extra-half", "There is a ½ under the root, and this formula has none.", lambda e: np.mean(e**2 / 2) ** 0.5),
+):
+    add("root_mean_square", id, message)(on_arrays(measure))
+    add("rmse", id, message)(on_arrays(lambda X, Y, p, measure=measure: measure(X @ p - Y)))
+add("rmse", "prices-not-subtracted", "It measures the predictions. Subtract `Y` from them first.")(
+    lambda X, Y, p: root_mean_square_error(X, Y.map(lambda y: 0), p)
+)
+
+for id, message, settings in (
+    ("parameters-never-updated", "The parameters are still zeros. Keep what each step returns.", lambda steps, alpha: (0, alpha)),
+    ("one-step-only", "That is the result of one step. Each step starts from the one before.", lambda steps, alpha: (1, alpha)),
+    ("off-by-one", "It takes one step too few.", lambda steps, alpha: (steps - 1, alpha)),
+    ("off-by-one", "It takes one step too many.", lambda steps, alpha: (steps + 1, alpha)),
+    ("argument-ignored", "It takes `STEPS` steps. Use the argument `steps`.", lambda steps, alpha: (150, alpha)),
+    ("argument-ignored", "Its own `alpha` never reaches the step. Pass it on.", lambda steps, alpha: (steps, 6e-7)),
+    ("argument-ignored", "It uses `STEPS` and `ALPHA`, not its own arguments.", lambda steps, alpha: (150, 6e-7)),
+):
+    add("linear_regression", id, message)(
+        lambda table, features, *given, settings=settings: linear_regression(table, features, *settings(*given))
+    )
+for id, message, spoil in (
+    ("ones-first", "The intercept comes first, so the ones do. They go last.", lambda p, error: (Matrix(p.rows[::-1]), error)),
+    ("pair-swapped", "The parameters come first in the pair, then the error.", lambda p, error: (error, p)),
+    ("error-missing", "It returns the parameters alone. Return the training RMSE with them.", lambda p, error: p),
+    ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.rows, error)),
+    ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.transpose(), error)),
+    ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.transpose().rows[0], error)),
+):
+    add("linear_regression", id, message)(lambda *given, spoil=spoil: spoil(*linear_regression(*given)))
+add("linear_regression", "argument-ignored", "It always uses `GrLivArea`. Use the argument `features`.")(
+    lambda table, features, *given: linear_regression(table, ["GrLivArea"], *given)
+)
+
+
+def descend_from(start: float, ones: bool) -> Callable[..., Any]:
+    def wrong_version(table: Dataset, features: list[str], steps: int, alpha: float) -> Any:
+        X, Y = (from_dataset(select_columns(table, names)) for names in (features, ["SalePrice"]))
+        X = X.append_column(1) if ones else X
+        parameters = Matrix([[start]] * (len(features) + ones))
+        for _ in range(steps):
+            parameters = gradient_descent_step(X, Y, parameters, alpha)
+        return parameters, root_mean_square_error(X, Y, parameters)
+
+    return wrong_version
+
+
+add("linear_regression", "ones-missing", "There is no column of ones, so the line has no intercept.")(descend_from(0, ones=False))
+add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))

@@ -1,0 +1,157 @@
+"""An assignment as the instructor wrote it, and its cells as students get them."""
+
+import copy
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import nbformat
+from nbgrader import preprocessors, utils
+from traitlets.config import Config, PyFileConfigLoader
+
+from .course import Course
+from .errors import HousefitError
+from .files import digest, digest_files, read_folder
+from .modules import load_module
+from .probe.rubric import Rubric
+from .results import Cell
+
+# "answer" is for the student to fill in; "given" and "test" cells are ours and are run;
+# "probed" is the test cell of a rubric's part; "lesson" is text, or code that no mark depends on.
+Role = Literal["answer", "given", "test", "probed", "lesson"]
+SELFCHECK = "selfcheck"
+BEFORE_HIDING = ("IncludeHeaderFooter", "LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata", "ComputeChecksums")
+HIDING = ("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata")
+
+
+@dataclass(frozen=True)
+class MasterCell:
+    role: Role
+    full: Cell  # with its hidden tests, as the gradebook stores it
+    handout: Cell
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.full["metadata"].get("nbgrader", {}).get("grade_id", ""))
+
+    @property
+    def part(self) -> str:
+        return self.grade_id.removeprefix("test_") if self.role == "probed" else self.grade_id
+
+    @property
+    def graded(self) -> bool:
+        return bool(utils.is_grade(self.full) or utils.is_task(self.full))
+
+    @property
+    def points(self) -> float:
+        return float(self.full["metadata"]["nbgrader"]["points"]) if self.graded else 0.0
+
+
+@dataclass(frozen=True)
+class Master:
+    """One notebook of an assignment."""
+
+    name: str
+    cells: list[MasterCell]
+    handout: Any  # the whole NotebookNode
+
+    @property
+    def graded(self) -> list[MasterCell]:
+        return [cell for cell in self.cells if cell.graded]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+
+    @cached_property
+    def config(self) -> Config:
+        """The course's nbgrader settings, which our steps obey as nbgrader's would."""
+        path = self.course.root / "nbgrader_config.py"
+        try:
+            return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
+        except Exception as error:
+            raise HousefitError(f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it.") from None
+
+    @cached_property
+    def rubric(self) -> Rubric | None:
+        path = self.course.rubric(self.name)
+        return load_module(path).RUBRIC if path.exists() else None
+
+    @cached_property
+    def masters(self) -> list[Master]:
+        masters = [self._read(path) for path in sorted(self.course.source(self.name).glob("*.ipynb"))]
+        tested = {cell.part for master in masters for cell in master.cells if cell.role == "probed"}
+        for part in self.rubric.parts if self.rubric else ():
+            if part.name not in tested:
+                raise HousefitError(f"The rubric of {self.name} has {part.name}, but no test cell has the id test_{part.name}.")
+        return masters
+
+    @cached_property
+    def support(self) -> dict[str, bytes]:
+        """The files that go beside the notebooks, apart from the self-check."""
+        files = read_folder(self.course.source(self.name))
+        ours = (f"{SELFCHECK}/",) if self.rubric else ()
+        return {name: data for name, data in files.items() if not name.endswith(".ipynb") and not name.startswith(ours)}
+
+    @property
+    def points(self) -> float:
+        return sum(cell.points for master in self.masters for cell in master.graded)
+
+    def column(self, master: Master, cell: MasterCell) -> str:
+        """What a graded cell is called in tables."""
+        return cell.part if len(self.masters) == 1 else f"{master.name}/{cell.part}"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that a mark depends on. Text and a part's points are not among them."""
+        cells = [
+            f"{master.name} {cell.role} {cell.grade_id} {cell.graded} {cell.role == 'test' and cell.points} {cell.full['source']}"
+            for master in self.masters
+            for cell in master.cells
+            if cell.role != "lesson" or cell.graded
+        ]
+        engine = Path(__file__).parent
+        folders = [self.course.solutions(self.name), self.course.rubric(self.name).parent, engine / "probe", engine / "judge"]
+        code = [digest_files(read_folder(folder)) for folder in folders]
+        return digest(*cells, *code, digest_files(self.support), repr(self.course.limits))
+
+    def _read(self, path: Path) -> Master:
+        try:
+            source = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+            full = self._apply(BEFORE_HIDING, source)
+            handout = self._apply(HIDING, copy.deepcopy(full))
+        except Exception as error:
+            raise HousefitError(f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}") from None
+        language = source.metadata.get("kernelspec", {}).get("language", "python")
+        if language != "python" or any("### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source for cell in full.cells):
+            raise HousefitError(
+                f"source/{self.name}/{path.name}: housefit grades Python notebooks without AUTOTEST lines. "
+                "Keep this assignment in a course that uses nbgrader's own steps."
+            )
+        pairs = zip(full.cells, handout.cells, strict=True)
+        return Master(path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout)
+
+    def _apply(self, steps: tuple[str, ...], notebook: Any) -> Any:
+        resources: dict[str, Any] = {}
+        for name in steps:
+            step = getattr(preprocessors, name)(config=self.config, log=logging.getLogger("housefit.quiet"))
+            notebook, resources = step(notebook, resources)
+        return notebook
+
+    def _role(self, cell: Any) -> Role:
+        if utils.is_solution(cell):
+            return "answer"
+        if cell.cell_type != "code" or "ungraded" in cell.metadata.get("tags", []):
+            return "lesson"
+        if not utils.is_grade(cell):
+            # Students may edit a code cell that is not locked, and nbgrader runs their version.
+            return "given" if utils.is_locked(cell) else "answer"
+        parts = self.rubric.parts if self.rubric else ()
+        return "probed" if any(cell.metadata.nbgrader.grade_id == f"test_{part.name}" for part in parts) else "test"
+
+
+logging.getLogger("housefit.quiet").disabled = True  # what nbgrader logs here, it also raises

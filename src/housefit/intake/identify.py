@@ -1,0 +1,89 @@
+"""Works out which of our cells each of a student's cells is, and whose notebook it is."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
+from ..assignment import Master, MasterCell
+from .notebooks import TypedCell
+from .statements import DEFINITION, essence
+
+
+class Identifier:
+    def __init__(self, master: Master) -> None:
+        self.master = master
+        self._by_id: dict[str, int] = {}
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        self._by_definition: dict[str, int] = {}
+        self._lines: dict[int, set[str]] = {}
+        for index, cell in enumerate(master.cells):
+            source = cell.handout["source"]
+            self._by_id |= {name: index for name in (cell.handout.get("id"), cell.grade_id) if name}
+            self._by_text[essence(source)].append(index)
+            if cell.role == "answer":
+                self._by_definition |= dict.fromkeys(DEFINITION.findall(source), index)
+            elif cell.handout["cell_type"] == "code":
+                self._lines[index] = set(essence(source).splitlines())
+        self._by_text.pop("", None)
+
+    def identify(self, cells: Sequence[TypedCell]) -> list[int | None]:
+        """For each cell, the index of ours that it is a version of; None for one that was added."""
+        found: list[int | None] = []
+        for cell in cells:
+            found.append(self._clearly(cell, after=next((each for each in reversed(found) if each is not None), -1)))
+        for place, cell in enumerate(cells):
+            if found[place] is None and cell.cell_type == "code":
+                found[place] = self._by_likeness(cell, set(found))
+        self._fill_gaps(cells, found)
+        return found
+
+    def likeness(self, cells: Sequence[TypedCell]) -> set[str]:
+        """What the notebook has in common with ours, in signs that can be compared across assignments."""
+        texts = {essence(cell.source) for cell in cells} & self._by_text.keys()
+        names = {name for cell in cells for name in DEFINITION.findall(cell.source)} & self._by_definition.keys()
+        ids = {name for cell in cells for name in cell.ids} & {cell.grade_id for cell in self.master.cells if cell.graded or cell.role == "answer"}
+        return {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
+
+    def _clearly(self, cell: TypedCell, after: int) -> int | None:
+        claimed = next((self._by_id[name] for name in cell.ids if name in self._by_id), None)
+        same_text = self._by_text.get(essence(cell.source), [])
+        if claimed in same_text or not same_text:
+            is_code = cell.cell_type == "code"
+            return None if claimed is None or (is_code and self.master.cells[claimed].full["cell_type"] != "code" and self.master.cells[claimed].role == "lesson") else claimed
+        if claimed is not None and self.master.cells[claimed].role == "answer":
+            return claimed
+        return next((index for index in same_text if index > after), same_text[-1])
+
+    def _by_likeness(self, cell: TypedCell, taken: set[int | None]) -> int | None:
+        lines = set(essence(cell.source).splitlines())
+        for name in DEFINITION.findall(cell.source):
+            if name in self._by_definition and self._by_definition[name] not in taken:
+                return self._by_definition[name]
+        for index, ours in self._lines.items():
+            if index not in taken and self.master.cells[index].role == "given" and 2 * len(ours & lines) > len(ours):
+                return index
+        return None
+
+    def _fill_gaps(self, cells: Sequence[TypedCell], found: list[int | None]) -> None:
+        """Unclaimed cells that stand where an answer cell is missing are taken for it."""
+        for index, ours in enumerate(self.master.cells):
+            if ours.role != "answer" or index in found:
+                continue
+            known = [(each, place) for place, each in enumerate(found) if each is not None]
+            start = max((pair for pair in known if pair[0] < index), default=(0, -1))[1] + 1
+            end = next((place for each, place in known if place >= start and each > index), len(cells))
+            free = [place for place in range(start, end) if found[place] is None and cells[place].cell_type == ours.full["cell_type"] and cells[place].source.strip()]
+            upto = found[end] if end < len(cells) else len(self.master.cells)
+            more = sum(cell.role == "answer" for cell in self.master.cells[index + 1 : upto])
+            # A stub that defines functions would have been recognised by their names.
+            if free and not DEFINITION.search(ours.handout["source"]):
+                found[free[0] if more else max(free, key=lambda place: len(cells[place].source))] = index
+
+
+def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
+    """Whether it is as we gave it out, now or in an earlier release."""
+    if essence(cell.source) == essence(ours.handout["source"]):
+        return True
+    return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(from_dict({**ours.handout, "source": cell.source}))

@@ -1,0 +1,162 @@
+"""Rebuilds a notebook from the student's own cells, in their order, and ours from the source."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from ..results import Note, Step
+from .identify import Identifier, is_untouched
+from .notebooks import TypedCell
+from .statements import statements, typed_into
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    steps: list[Step]
+    notes: list[Note]
+
+
+def rebuild(cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str] = ()) -> Rebuilt:
+    return _Rebuilder(cells, identifier, data_files).rebuild()
+
+
+class _Rebuilder:
+    def __init__(self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]) -> None:
+        self._ours = identifier.master.cells
+        self._repairs: dict[str, list[str]] = {}
+        self._cells = [self._with_our_paths(cell, data_files) for cell in cells]
+        self._found = identifier.identify(self._cells)
+        self._in_place = _longest_rising(self._found)
+        self._last_place = {index: place for place, index in enumerate(self._found)}
+        self._steps: list[Step] = []
+        self._emitted: set[int] = set()
+        self._section = ""
+
+    def rebuild(self) -> Rebuilt:
+        self._restore_what_follows(-1)
+        for place, (cell, index) in enumerate(zip(self._cells, self._found, strict=True)):
+            if index is None:
+                self._add(cell.cell_type, cell.source)
+                continue
+            if place in self._in_place:
+                self._catch_up(index, place)
+            if self._ours[index].role == "answer":
+                self._answer(cell, index)
+            else:
+                self._locked(cell, index, place)
+            if place in self._in_place:
+                self._restore_what_follows(index)
+        self._catch_up(len(self._ours), len(self._cells))
+        if self._cells and not any(name in {ours.grade_id for ours in self._ours} for cell in self._cells for name in cell.ids):
+            self._repairs["The cells had lost their ids and were recognised by their content"] = []
+        notes = [Note(f"{text}: {', '.join(dict.fromkeys(names))}" if names else text) for text, names in self._repairs.items()]
+        return Rebuilt(self._steps, notes)
+
+    def _catch_up(self, index: int, place: int) -> None:
+        """Put in those of our cells that belong above `index` and are not there yet."""
+        waiting = False  # for an answer that the student moved further down
+        for earlier, ours in enumerate(self._ours[:index]):
+            if ours.role == "answer" and self._last_place.get(earlier, -1) > place:
+                waiting = waiting or earlier not in self._emitted
+            elif earlier not in self._emitted and not (waiting and ours.role == "test"):
+                self._restore(earlier)
+
+    def _restore_what_follows(self, index: int) -> None:
+        """Missing given cells and stubs go in early, above any cell that the student put in their place."""
+        present = {self._found[place] for place in self._in_place}
+        for later, ours in enumerate(self._ours[index + 1 :], start=index + 1):
+            if later in present or ours.role == "test" or (ours.role == "answer" and later in self._last_place):
+                return
+            if later not in self._emitted:
+                self._restore(later)
+            if ours.role == "answer":
+                return
+
+    def _restore(self, index: int) -> None:
+        ours = self._ours[index]
+        if ours.grade_id and ours.role != "lesson":
+            self._repair("Put back in place" if index in self._last_place else "Restored missing cells", index)
+        self._emit(index, ours.handout["source"] if ours.role == "answer" else ours.full["source"])
+
+    def _emit(self, index: int, source: str) -> None:
+        ours = self._ours[index]
+        own, kind = ours.role == "answer", ours.full["cell_type"]
+        if own and ours.grade_id:
+            self._section = ours.grade_id
+        runs = kind == "code" and ours.role in ("answer", "given", "test")
+        self._steps.append(Step(kind, source, index, own, runs, ours.role == "test", ours.grade_id if own else "", self._section))
+        self._emitted.add(index)
+
+    def _add(self, cell_type: str, source: str, home: str = "") -> None:
+        if source.strip():
+            self._steps.append(Step(cell_type, source, None, True, cell_type == "code", False, home, self._section))
+
+    def _answer(self, cell: TypedCell, index: int) -> None:
+        ours = self._ours[index]
+        for earlier in range(index):  # an answer that was moved up still needs what we give
+            if self._ours[earlier].role == "given" and earlier not in self._emitted:
+                self._restore(earlier)
+        source = cell.source
+        for neighbour in self._ours[max(index - 1, 0) : index + 2]:  # merged with the text beside it
+            if neighbour.full["cell_type"] == "markdown" and len(neighbour.full["source"]) > 40:
+                source = source.replace(neighbour.full["source"], "")
+        if index in self._emitted:
+            self._repair("Ran every copy of", index)
+            self._add(cell.cell_type, source, ours.grade_id if self._section == ours.grade_id else "")
+            return
+        if cell.cell_type != ours.full["cell_type"]:
+            self._repair("Changed back to its own cell type", index)
+        self._emit(index, source)
+
+    def _locked(self, cell: TypedCell, index: int, place: int) -> None:
+        ours = self._ours[index]
+        before = after = ""
+        if not is_untouched(cell, ours):
+            if ours.full["cell_type"] != "code" or (cell.cell_type != "code" and statements(cell.source) is None):
+                self._add(cell.cell_type, cell.source)
+            elif ours.grade_id:
+                before, after = typed_into(cell.source, ours.handout["source"])
+                self._repair("Ran our version, and what was typed into it", index)
+            else:  # an exploration, which is there to be played with
+                after = typed_into(cell.source, ours.handout["source"])[1]
+        elif cell.cell_type != ours.full["cell_type"] and ours.grade_id:
+            self._repair("Changed back to its own cell type", index)
+        # A test may need what was typed into it; what was typed into a given cell may need that cell.
+        early, late = ([before], [after]) if ours.role == "given" else ([before, after], [])
+        for source in early:
+            self._add("code", source)
+        awaited = ours.role == "test" and any(
+            each.role == "answer" and earlier not in self._emitted for earlier, each in enumerate(self._ours[:index])
+        )
+        if place in self._in_place and index not in self._emitted and not awaited:
+            self._emit(index, ours.full["source"])
+        for source in late:
+            self._add("code", source)
+
+    def _with_our_paths(self, cell: TypedCell, data_files: Collection[str]) -> TypedCell:
+        """Point a path to the student's own copy of a data file at ours."""
+        source = cell.source
+        for name in (name for name in data_files if cell.cell_type == "code" and "/" not in name and name in source):
+            source = re.sub(rf"""(["'])[^"'\n]{{0,300}}[/\\]{re.escape(name)}\1""", rf"\g<1>{name}\1", source)
+            if source != cell.source:
+                self._repairs.setdefault("Read our copy of", []).append(name)
+        return replace(cell, source=source)
+
+    def _repair(self, text: str, index: int) -> None:
+        self._repairs.setdefault(text, []).append(self._ours[index].grade_id or f"cell {index + 1}")
+
+
+def _longest_rising(found: Sequence[int | None]) -> set[int]:
+    """The places of the largest set of our cells that are still in our order."""
+    tails: list[int] = []
+    chains: list[tuple[int, ...]] = []
+    for place, index in enumerate(found):
+        if index is None:
+            continue
+        length = bisect_left(tails, index)
+        if length < len(tails) and tails[length] == index:
+            continue
+        tails[length : length + 1] = [index]
+        chains[length : length + 1] = [(*(chains[length - 1] if length else ()), place)]
+    return set(chains[-1] if chains else ())

@@ -1,0 +1,73 @@
+"""The notebook as it ran, for `autograded/`. Formgrader shows it as it is, so it holds nothing live."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..assignment import Master
+from ..results import Cell, Json, Mark, Step
+from .markup import from_markdown, sanitised, without_escapes
+
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+
+
+def autograded_notebook(master: Master, steps: Sequence[Step], outputs: Mapping[Step, Json], marks: Sequence[Mark]) -> Json:
+    verdicts = {mark.cell: mark for mark in marks}
+    cells = []
+    for number, step in enumerate(steps):
+        ours = None if step.master is None else master.cells[step.master]
+        if ours and "hints" in ours.full["metadata"].get("tags", []):
+            continue
+        metadata = {"housefit": {"role": ours.role if ours else "added", "section": step.section}}
+        if ours and ours.grade_id:
+            metadata["nbgrader"] = ours.full["metadata"]["nbgrader"]
+        cell: Cell = {"cell_type": step.cell_type, "id": f"cell-{number}", "metadata": metadata, "source": step.source}
+        if step.cell_type == "code":
+            shown = list(_safe(outputs.get(step, [])))
+            if ours and ours.role == "probed":
+                shown = [_verdict(verdicts[ours.grade_id])]
+            cell |= {"execution_count": None, "outputs": shown}
+        elif step.own:
+            cell |= {"cell_type": "markdown", "source": _inert(step)}
+        cells.append(cell)
+    return {"cells": cells, "metadata": master.handout.metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _inert(step: Step) -> str:
+    """A student's text as one block of clean HTML, which no Markdown reader will look inside."""
+    markup = from_markdown(step.source) if step.cell_type == "markdown" else f"<pre>{html.escape(step.source)}</pre>"
+    return "<div>" + markup.strip().replace("\n", "&#10;").replace("\r", "") + "</div>"
+
+
+def _verdict(mark: Mark) -> Json:
+    """An output from which nbgrader's own rule gives the same score."""
+    if mark.share == 1:
+        return {"output_type": "stream", "name": "stdout", "text": without_escapes(mark.message)}
+    message = without_escapes(mark.message)
+    return {"output_type": "error", "ename": "NotPassed", "evalue": message, "traceback": [message]}
+
+
+def _safe(outputs: Json) -> Iterator[Json]:
+    """The student's process reported these, so each is built anew from what can be trusted."""
+    for output in outputs:
+        kind = output["output_type"]
+        if kind == "stream":
+            name = "stderr" if output["name"] == "stderr" else "stdout"
+            yield {"output_type": kind, "name": name, "text": without_escapes(output["text"])}
+        elif kind == "error":
+            texts = {name: without_escapes(output[name]) for name in ("ename", "evalue")}
+            yield {"output_type": kind, **texts, "traceback": [without_escapes(line) for line in output["traceback"]]}
+        elif data := _safe_data(output["data"]):
+            result = {"output_type": kind, "execution_count": None} if kind == "execute_result" else {"output_type": "display_data"}
+            yield result | {"data": data, "metadata": {}}
+
+
+def _safe_data(data: Json) -> dict[str, str]:
+    safe = {kind: data[kind] for kind in ("image/png", "image/jpeg") if BASE64.fullmatch(data.get(kind, ""))}
+    if "text/html" in data:
+        safe["text/html"] = sanitised(without_escapes(data["text/html"]))
+    elif text := data.get("text/markdown") or data.get("text/latex"):
+        safe["text/html"] = from_markdown(without_escapes(text))
+    if "text/plain" in data:
+        safe["text/plain"] = without_escapes(data["text/plain"])
+    return safe

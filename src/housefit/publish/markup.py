@@ -1,0 +1,70 @@
+"""Turns text from students and lessons into markup that cannot run or fetch anything."""
+
+import html
+import re
+from functools import lru_cache
+
+import mistune
+import nh3
+from latex2mathml.converter import convert
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+MOST_TEXT = 20_000  # of one cell; longer text is shown plain, because rendering it could be slow
+MATH_TAGS = "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr mtd mstyle"
+_CLEANER = nh3.Cleaner(
+    tags=(nh3.ALLOWED_TAGS | set(MATH_TAGS.split())) - {"img", "map", "area", "a"},
+    attributes={
+        "math": {"display"},
+        "mi": {"mathvariant"},
+        "mo": {"stretchy", "fence", "form"},
+        "mspace": {"width"},
+        **dict.fromkeys(("td", "th"), {"colspan", "rowspan"}),
+    },
+)
+
+
+def sanitised(markup: str) -> str:
+    return _CLEANER.clean(markup)
+
+
+def _formula(latex: str, display: str) -> str:
+    try:
+        return convert(latex, display=display)
+    except Exception:  # the converter has many errors of its own, and the source still reads
+        return f"<code>{html.escape(latex)}</code>"
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def block_math(self, text: str) -> str:
+        return _formula(text, "block")
+
+    def inline_math(self, text: str) -> str:
+        return _formula(text, "inline")
+
+    def heading(self, text: str, level: int, **attrs: object) -> str:
+        return f"<h3>{text}</h3>"
+
+
+_markdown = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["math", "table", "strikethrough"])
+
+
+@lru_cache(maxsize=512)  # the lesson's text is the same for everyone
+def from_markdown(text: str) -> str:
+    if len(text) > MOST_TEXT:
+        return f"<pre>{html.escape(text[: 5 * MOST_TEXT])}</pre>"
+    return sanitised(str(_markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text))))
+
+
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+
+
+@lru_cache(maxsize=512)
+def from_code(source: str) -> str:
+    return highlight(source, _LEXER, _FORMATTER) if len(source) <= MOST_TEXT else html.escape(source)
+
+
+def without_escapes(text: str) -> str:
+    """Text without a terminal's colour codes, and with nothing that UTF-8 cannot hold."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00\x1b]", "", text).encode(errors="replace").decode()

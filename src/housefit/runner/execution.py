@@ -1,0 +1,137 @@
+"""Takes one rebuilt notebook through a runner, whatever its cells do."""
+
+import errno
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from ..files import fill_folder
+from ..results import Json, Step
+from .sessions import Runner, Session
+from .watchdog import Stopped
+
+LEAST_SECONDS = 0.25
+MOST_RESTARTS = 25
+
+
+class Execution:
+    """Runs cells with no safety net. When one takes the process down, the rest are run again without it."""
+
+    def __init__(self, runner: Runner, files: Mapping[str, bytes]) -> None:
+        self._runner, self._files = runner, files
+        self._session: Session | None = None
+        self._cleanup = ExitStack()
+        self._spent_before = 0.0
+        self._restarts = 0
+        self._plan: list[Step] = []
+        self.answers: list[tuple[Step, Json]] = []  # a step comes twice if it was given a second try
+
+    def __enter__(self) -> "Execution":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self._cleanup.close()
+
+    def run(self, steps: Sequence[Step]) -> None:
+        self._plan = [step for step in steps if step.runs]
+        if self._plan:
+            self._catch_up()
+        if (early := self._first_run_too_early()) is not None:
+            self._plan += [step for step in self._plan[early:] if step.own or step.is_test]
+            self._catch_up()
+
+    def probe(self, request: Json) -> Json:
+        """Evidence from a trial. No output is taken after this, so none can carry a hidden case."""
+        limits = self._runner.limits
+        try:
+            if not self._live():
+                shown = list(self.answers)
+                self._catch_up()
+                self.answers = shown
+            session = self._live()
+            if session is None:
+                raise _out_of_time(limits.submission_seconds)
+            session.watchdog.begin(limits.probe_seconds, limits.probe_seconds)
+            return session.trial(request)
+        except Stopped as stop:
+            return {"stopped": stop.error}
+
+    def _live(self) -> Session | None:
+        return self._session if self._session and self._session.alive else None
+
+    def _catch_up(self) -> None:
+        """Bring a live session to the end of the plan."""
+        position = len(self.answers)
+        while position < len(self._plan) or not self._live():
+            if not self._live():
+                if self._restarts > MOST_RESTARTS:
+                    stop = _out_of_time(self._runner.limits.submission_seconds)
+                    self.answers += [(step, _as_answer(stop)) for step in self._plan[len(self.answers) :]]
+                    return
+                self._restart()
+                position = 0
+                continue
+            step = self._plan[position]
+            if position >= len(self.answers) or "stopped" not in self.answers[position][1]:
+                self.answers[position : position + 1] = [(step, self._run_step(step))]
+            position += 1
+
+    def _restart(self) -> None:
+        self._spent_before += self._session.watchdog.spent if self._session else 0
+        self._restarts += 1
+        self._cleanup.close()
+        self._cleanup.enter_context(suppress(RecursionError))  # the runner removes what is nested too deep
+        folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=self._runner.scratch, ignore_cleanup_errors=True)))
+        fill_folder(folder, self._files)
+        self._session = self._runner.open(folder)
+        self._cleanup.callback(self._session.close)
+
+    def _run_step(self, step: Step) -> Json:
+        session, limits = self._session, self._runner.limits
+        assert session is not None
+        # A cell gets at most half of what is left, so that a few endless ones do not starve the rest.
+        share = (limits.submission_seconds - self._spent_before - session.watchdog.spent) / 2
+        if share < LEAST_SECONDS and step.own:
+            return _as_answer(_out_of_time(limits.submission_seconds))
+        share = max(share, LEAST_SECONDS)
+        session.watchdog.begin(min(limits.cell_seconds, share), min(limits.wait_seconds, share))
+        try:
+            answer = session.run(step.source, history=not step.is_test)
+            error = answer["record"]["error"] or {}
+            if "MemoryError" in error.get("name", ""):  # what it took is still held, and would starve later cells
+                raise Stopped.memory(limits)
+            if os.strerror(errno.EFBIG) in error.get("text", ""):
+                raise Stopped("disk-full", f"it wrote a file of more than {limits.disk_mb / 2:g} MB")
+        except Stopped as stop:
+            session.close()
+            return _as_answer(stop)
+        return answer
+
+    def _first_run_too_early(self) -> int | None:
+        """The first cell that lacked something which a cell added further down provides.
+
+        The student ran them in the other order, and saw them work.
+        """
+        for index, (step, answer) in enumerate(self.answers):
+            error = answer["record"]["error"] or {}
+            name = error.get("missing") or (error.get("name") == "NotImplementedError" and error.get("inside"))
+            if not step.own or not isinstance(name, str) or not name.isidentifier():
+                continue
+            binds = re.compile(rf"^(def |class |import .*\b|from .*\b){name}\b|^[\w, ]*\b{name}\b[\w, ]*=(?!=)", re.MULTILINE)
+            later = self.answers[index + 1 :]
+            if any(each.own and not each.home and binds.search(each.source[:20_000]) for each, _ in later):
+                return index
+        return None
+
+
+def _out_of_time(seconds: float) -> Stopped:
+    return Stopped("out-of-time", f"the notebook had used up its {seconds:g} seconds, or crashed too often")
+
+
+def _as_answer(stop: Stopped) -> Json:
+    text = f"This cell was stopped: {stop}."
+    output = {"output_type": "error", "ename": "Stopped", "evalue": text, "traceback": [text]}
+    return {"stopped": True, "record": {"error": stop.error}, "outputs": [output]}

@@ -1,0 +1,224 @@
+"""The grader's side of the warm process and its children."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import psutil
+
+from ..course import Limits
+from ..errors import RunnerFault
+from ..results import Json
+from .confinement import Isolation
+from .watchdog import INTERVAL, Stopped, Watchdog
+
+MOST_REPLY_BYTES = 128 * 2**20
+START = "import gc; gc.disable(); from housefit.runner.warm import main; main()"
+
+
+class ForkRunner:
+    def __init__(self, rubric: Path | None, limits: Limits, isolation: Isolation, secrets: Sequence[Path]) -> None:
+        """Returns at once; the warm process gets ready in the background."""
+        self.limits = limits
+        self.scratch = Path(tempfile.mkdtemp(prefix="housefit-")).resolve()
+        self.scratch.chmod(0o711)
+        self._lock = threading.Lock()
+        self._used = False
+        self._control, theirs = socket.socketpair()
+        settings = {
+            "rubric": str(rubric or ""),
+            "limits": asdict(limits),
+            "isolation": isolation,
+            "scratch": str(self.scratch),
+            "secrets": [str(path) for path in (*secrets, self.scratch)],
+        }
+        with theirs:
+            self._warm = subprocess.Popen(
+                [sys.executable, "-P", "-c", START, str(theirs.fileno()), json.dumps(settings)],
+                env=_environment(self.scratch),
+                cwd=self.scratch,
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,  # it outlives a killed grader just long enough to clean up
+            )
+
+    def open(self, folder: Path) -> "ForkSession":
+        self._used = True
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self.ask({"folder": str(folder)}, [theirs.fileno()])
+        return ForkSession(self, pid, ours, folder)
+
+    def ask(self, request: Json, descriptors: Sequence[int] = ()) -> int:
+        with self._lock:
+            try:
+                socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
+                return int(self._control.recv(64))
+            except (OSError, ValueError):
+                raise RunnerFault("The process that starts student code has stopped.") from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        if not self._used:  # do not wait for a warm-up that nobody needs
+            self._warm.kill()
+        self._warm.wait()
+        self._control.close()
+        if self.scratch.exists():
+            subprocess.run(["rm", "-rf", self.scratch], check=False)
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    """Nothing of the grader's, apart from what finds and tunes the libraries."""
+    passed = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+    return {name: os.environ[name] for name in passed if name in os.environ} | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin"]),
+        "HOME": str(scratch),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),  # the list of fonts
+        "LANG": "C.UTF-8",
+        "MPLBACKEND": "agg",
+        "NBGRADER_EXECUTION": "autograde",
+        "PIP_NO_INDEX": "1",
+        "PYTHONBREAKPOINT": "0",
+        "PYTHONHASHSEED": "0",
+        "MALLOC_ARENA_MAX": "1",
+        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    }
+
+
+class ForkSession:
+    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, folder: Path) -> None:
+        self._runner, self._pid, self._channel = runner, pid, channel
+        self._received = bytearray()
+        self._number = 0
+        self._branched = False
+        self.alive = True
+        self.watchdog = Watchdog(self._members, folder, runner.limits)
+        try:  # no student code has run yet, so whatever goes wrong here is our fault
+            self.watchdog.begin(60, 60)
+            fault = self._await().get("fault")
+        except Stopped as stop:
+            fault = str(stop)
+        if fault:
+            self.close()
+            raise RunnerFault(f"A process for student code could not be set up: {fault}")
+
+    def run(self, source: str, history: bool) -> Json:
+        try:
+            answer = self._ask({"do": "run", "source": source, "history": history})
+            self.watchdog.look()
+        except Stopped:
+            self.close()
+            raise
+        return answer
+
+    def trial(self, request: Json) -> Json:
+        """Trials run in a fork of the finished notebook; one with stand-ins has a fork to itself."""
+        try:
+            if self._branched and request["stand_ins"]:
+                self._end_branch()
+            if not self._branched:
+                self._ask({"do": "branch"})
+                self._branched = True
+            answer = self._ask({"do": "trial"} | request)
+            if request["stand_ins"]:
+                self._end_branch()
+        except Stopped:
+            self._recover()
+            raise
+        return answer
+
+    def _end_branch(self) -> None:
+        self._send({"do": "leave"})
+        self._await(ending=True)
+
+    def _recover(self) -> None:
+        try:
+            if self._branched and self.alive:
+                for member in self._members():
+                    if member.pid != self._pid:
+                        with suppress(psutil.Error):
+                            member.kill()
+                self.watchdog.begin(1, 1)
+                self._await(ending=True)
+        except Stopped:
+            self.close()
+
+    def close(self) -> int | None:
+        if not self.alive:
+            return None
+        self.alive = False
+        self._channel.close()
+        return self._runner.ask({"end": self._pid})
+
+    def _members(self) -> list[psutil.Process]:
+        members = []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self._pid:
+                    members.append(psutil.Process(pid))
+        return members
+
+    def _ask(self, request: Json) -> Json:
+        self._number += 1
+        self._send(request | {"id": self._number})
+        return self._await()
+
+    def _send(self, request: Json) -> None:
+        try:
+            self._channel.settimeout(self._runner.limits.wait_seconds)
+            self._channel.sendall(json.dumps(request).encode() + b"\n")
+        except OSError:
+            raise Stopped.crash(self.close()) from None
+
+    def _await(self, ending: bool = False) -> Json:
+        """The answer to the last request. The student can write to this socket, so expect noise."""
+        while True:
+            line = self._line()
+            with suppress(ValueError, TypeError, KeyError, RecursionError):
+                reply = json.loads(line)
+                if reply["id"] is None:
+                    self._branched = False
+                    if ending:
+                        return None
+                    raise Stopped.crash(int(reply["answer"]["ended"]))
+                if reply["id"] == self._number and isinstance(reply["answer"], dict) and not ending:
+                    return reply["answer"]
+
+    def _line(self) -> bytes:
+        searched = 0
+        self._channel.settimeout(INTERVAL)
+        while (end := self._received.find(b"\n", searched)) < 0:
+            searched = len(self._received)
+            if searched > MOST_REPLY_BYTES:
+                self.close()
+                raise Stopped("too-much-output", "it produced more data than can be read back")
+            try:
+                chunk = self._channel.recv(2**20)
+            except TimeoutError:
+                chunk = None
+            except OSError:
+                chunk = b""
+            if chunk == b"" or (chunk is None and self._has_died()):
+                raise Stopped.crash(self.close())
+            self._received += chunk or b""
+            self.watchdog.look_if_due()
+        line = bytes(self._received[:end])
+        del self._received[: end + 1]
+        return line
+
+    def _has_died(self) -> bool:
+        """Its children may keep the socket open after it is gone."""
+        try:
+            return bool(psutil.Process(self._pid).status() == psutil.STATUS_ZOMBIE)
+        except psutil.NoSuchProcess:
+            return True

@@ -1,0 +1,138 @@
+"""An IPython shell that behaves as a Jupyter kernel does, without the sockets."""
+
+import base64
+import builtins
+import getpass
+import io
+import subprocess
+import sys
+from typing import Any, NoReturn
+
+import matplotlib.pyplot as plt
+import numpy as np
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+from traitlets import Type
+from traitlets.config import Config
+
+from .outputs import Outputs
+
+DPI = 80
+MOST_PIXELS_A_SIDE = 2000
+
+
+class _Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, outputs: Outputs, name: str, descriptor: int) -> None:
+        self._write, self.name, self._descriptor = outputs.write, name, descriptor
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        self._write(self.name, text)
+        return len(text)
+
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def close(self) -> None:
+        """Later cells still need the stream."""
+
+
+class _Results(DisplayHook):
+    def write_output_prompt(self) -> None:
+        """A notebook has its own prompts."""
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.outputs.show("execute_result", format_dict)  # type: ignore[union-attr]
+
+
+class _Displays(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        encoded = {kind: base64.b64encode(item).decode() if isinstance(item, bytes) else item for kind, item in data.items()}
+        self.shell.outputs.show("display_data", encoded)  # type: ignore[attr-defined]
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.outputs.clear()  # type: ignore[attr-defined]
+
+
+class NotebookShell(InteractiveShell):
+    displayhook_class = Type(_Results)
+    display_pub_class = Type(_Displays)
+    outputs: Outputs
+
+    @classmethod
+    def start(cls, outputs: Outputs) -> "NotebookShell":
+        """Take over this process's streams and Matplotlib."""
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell = cls.instance(config=config, colors="nocolor", separate_in="")
+        shell.outputs = outputs
+        sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
+        builtins.input = getpass.getpass = _refuse_input
+        InteractiveShell.enable_matplotlib(shell, "inline")
+        shell.display_formatter.formatters["image/png"].for_type(Figure, shell._picture)
+        # Whatever backend or format is asked for, figures go on being drawn into the notebook.
+        plt.switch_backend = lambda newbackend: None
+        for module in ("IPython.core.pylabtools", "matplotlib_inline.backend_inline"):
+            sys.modules[module].select_figure_formats = lambda *args, **kwargs: None  # type: ignore[attr-defined]
+        return shell
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        return None, "inline"
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        """There is no screen."""
+
+    def ask_exit(self) -> NoReturn:
+        raise SystemExit("exit() ends the notebook's kernel")
+
+    def system(self, cmd: str) -> None:
+        command = self.var_expand(cmd, depth=1)
+        with subprocess.Popen(
+            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+        ) as process:
+            while process.stdout and (text := process.stdout.read(65536)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = process.returncode
+
+    def _tee(self, channel: str) -> Any:  # type: ignore[override]
+        """IPython would keep a copy of all that is printed, without limit."""
+        return io.StringIO()
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        self.outputs.fail(etype.__name__, str(evalue), stb)
+
+    def _picture(self, figure: Figure) -> str | None:
+        if not figure.axes or self.outputs.figures_left <= 0:
+            return None
+        dpi = min(DPI, MOST_PIXELS_A_SIDE / max(figure.get_size_inches()))
+        canvas, raw, png = figure.canvas, io.BytesIO(), io.BytesIO()
+        canvas.print_figure(raw, format="raw", dpi=dpi, bbox_inches=None)
+        pixels = np.asarray(canvas.buffer_rgba()) if isinstance(canvas, FigureCanvasAgg) else None
+        # Cropping to the content, as Jupyter does, lays the figure out twice. Do it only when needed.
+        if pixels is None or _spills(figure, pixels):
+            canvas.print_figure(png, format="png", dpi=dpi, bbox_inches="tight")
+        else:
+            Image.fromarray(pixels).convert("RGB").save(png, "png", compress_level=1)
+        return base64.b64encode(png.getvalue()).decode()
+
+
+def _spills(figure: Figure, pixels: np.ndarray) -> bool:
+    """Whether anything may lie outside the figure's own frame."""
+    edges = (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])
+    legends = (axes.get_legend() for axes in figure.axes)
+    return (
+        bool(figure.legends or figure.texts or pixels[0, 0, 3] < 255)
+        or any((edge != pixels[0, 0]).any() for edge in edges)
+        or any(legend is not None and legend._bbox_to_anchor is not None for legend in legends)  # type: ignore[attr-defined]
+    )
+
+
+def _refuse_input(*args: Any, **kwargs: Any) -> NoReturn:
+    raise StdinNotImplementedError("nobody is at the keyboard while a notebook is marked, so input() cannot be used")

@@ -1,0 +1,89 @@
+"""The warm process. It imports the libraries once and forks a child for each submission.
+
+It never holds the reference, the gradebook or anyone's work, because a fork inherits memory.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from ..course import Limits
+from ..probe.plain import Json
+from .agent import Agent
+from .confinement import Confinement
+from .outputs import Outputs
+from .shell import NotebookShell
+from .worker import Worker
+
+# Loads, and fills the caches of, what nearly every notebook uses.
+REHEARSAL = """
+import csv, functools, io, itertools, math, operator, random, statistics
+import matplotlib.pyplot as plt, numpy as np, pandas as pd
+table = pd.read_csv(io.StringIO("a,b\\n1.5,2\\n3,40"))
+plt.scatter(table[["a"]].to_numpy(), table["b"], label="a")
+plt.plot(np.linspace(1, 3), np.linspace(2, 40), "r", label="b")
+plt.xlabel("a"); plt.ylabel("b"); plt.title("c"); plt.legend(); plt.show()
+table.a.sum() + undefined
+"""
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    settings = json.loads(sys.argv[2])
+    children: set[int] = set()
+    try:
+        with suppress(ConnectionError):
+            _fork_on_request(control, _prepare(settings), children)
+    finally:  # also when the grader was killed
+        for child in children:
+            _end(child)
+        subprocess.run(["sh", "-c", 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }', settings["scratch"]], stderr=subprocess.DEVNULL)
+    os._exit(0)
+
+
+def _prepare(settings: Json) -> Worker:
+    limits = Limits(**settings["limits"])
+    shell = NotebookShell.start(Outputs(limits))
+    agent = Agent(shell, settings["rubric"])
+    names = set(shell.user_ns)
+    shell.run_cell(REHEARSAL)
+    shell.outputs.__init__(limits)  # type: ignore[misc]
+    for name in set(shell.user_ns) - names:
+        del shell.user_ns[name]
+    worker = Worker(shell, agent, Confinement(settings["isolation"], [Path(path) for path in settings["secrets"]]), limits)
+    gc.enable()
+    gc.freeze()  # a collection in a child would copy every page that it walks
+    return worker
+
+
+def _fork_on_request(control: socket.socket, worker: Worker, children: set[int]) -> None:
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
+        if not message:
+            return
+        request = json.loads(message)
+        if "end" in request:
+            children.discard(request["end"])
+            answer = _end(request["end"])
+        else:
+            with socket.socket(fileno=descriptors[0]) as channel:
+                answer = os.fork()
+                if answer == 0:
+                    control.close()
+                    worker.live(channel, Path(request["folder"]))
+            children.add(answer)
+        control.sendall(str(answer).encode())
+
+
+def _end(child: int) -> int:
+    """Kill a child with all that it started, which confinement keeps in its process group."""
+    for kill in (os.kill, os.killpg):
+        with suppress(ProcessLookupError, PermissionError):
+            kill(child, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

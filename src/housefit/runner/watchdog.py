@@ -1,0 +1,110 @@
+"""Watches a student's processes from outside, where their code cannot interfere."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from ..course import Limits
+
+INTERVAL = 0.1
+MOST_FILES = 2000
+MB = 2**20
+
+
+class Stopped(Exception):
+    """Student code was killed, or killed itself."""
+
+    def __init__(self, kind: str, text: str) -> None:
+        super().__init__(text)
+        self.error = {"name": "Stopped", "stopped": kind, "text": text}
+
+    @classmethod
+    def crash(cls, status: int | None) -> "Stopped":
+        how = "crashed" if status is None or status < 0 else "ended"
+        return cls("crash", f"it {how} the Python process")
+
+    @classmethod
+    def memory(cls, limits: Limits) -> "Stopped":
+        return cls("out-of-memory", f"it needed more than {limits.memory_mb:g} MB of memory")
+
+
+class Watchdog:
+    """Counts CPU time and time spent asleep, never time spent waiting for a busy machine."""
+
+    def __init__(self, members: Callable[[], list[psutil.Process]], folder: Path, limits: Limits) -> None:
+        self._members, self._folder, self._limits = members, folder, limits
+        self._given_bytes = self._folder_size()[0]
+        self._cpu = 0.0
+        self.spent = 0.0  # seconds of CPU and of sleep
+
+    def begin(self, seconds: float, wait_seconds: float) -> None:
+        self._allowed, self._wait_allowed = seconds, wait_seconds
+        self._started_at: float | None = None
+        self._asleep = 0.0
+        self._looked = time.monotonic()
+
+    def look_if_due(self) -> None:
+        now = time.monotonic()
+        if now - self._looked < INTERVAL:
+            return
+        elapsed, self._looked = min(now - self._looked, 2 * INTERVAL), now
+        cpu, running = self.look()
+        if self._started_at is None:
+            self._started_at = cpu
+        if not running:
+            self._asleep += elapsed
+            self.spent += elapsed
+        if cpu - self._started_at > self._allowed:
+            raise Stopped("endless", f"it was still running after {self._allowed:.3g} seconds. Look for an endless loop")
+        if self._asleep > self._wait_allowed:
+            raise Stopped("endless", f"it waited for {self._wait_allowed:.3g} seconds without doing anything")
+
+    def look(self) -> tuple[float, bool]:
+        """Raise if too much is in use. Gives the CPU time so far, and whether anything is running."""
+        limits, members = self._limits, self._members()
+        cpu, running, threads = 0.0, False, 0
+        for member in members:
+            with suppress(psutil.Error), member.oneshot():
+                cpu += sum(member.cpu_times()[:4])
+                running = running or member.status() == psutil.STATUS_RUNNING
+                threads += member.num_threads()
+        self.spent += max(0.0, cpu - self._cpu)
+        self._cpu = cpu
+        if threads > limits.processes:
+            raise Stopped("too-many-processes", f"it started more than {limits.processes:g} processes or threads")
+        if len(members) > 2 and sum(map(_own_memory, members)) > limits.memory_mb * MB:
+            raise Stopped.memory(limits)
+        size, files = self._folder_size()
+        if size - self._given_bytes > limits.disk_mb * MB or files > MOST_FILES:
+            raise Stopped("disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files")
+        return cpu, running
+
+    def _folder_size(self) -> tuple[int, int]:
+        size = count = 0
+        waiting = [str(self._folder)]
+        while waiting and count <= MOST_FILES:
+            try:
+                with os.scandir(waiting.pop()) as entries:
+                    for entry in entries:
+                        count += 1
+                        size += entry.stat(follow_symlinks=False).st_size
+                        if entry.is_dir(follow_symlinks=False):
+                            waiting.append(entry.path)
+            except FileNotFoundError:
+                continue
+            except OSError:  # a folder that cannot be measured could hide anything
+                return size, MOST_FILES + 1
+        return size, count
+
+
+def _own_memory(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().uss)
+    except psutil.AccessDenied:
+        return int(process.memory_info().rss)
+    except psutil.Error:
+        return 0

@@ -1,0 +1,101 @@
+"""The life of one forked child: confine itself, then serve the grader's requests."""
+
+import json
+import os
+import resource
+import socket
+import sys
+import tempfile
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from ..course import Limits
+from ..probe.plain import Json
+from .agent import Agent
+from .confinement import Confinement
+from .shell import NotebookShell
+
+MB = 2**20
+# Bound now, because student code may rebind what these modules hold.
+encode, decode, own_pid, fork, wait_for, leave = json.JSONEncoder().encode, json.JSONDecoder().decode, os.getpid, os.fork, os.waitpid, os._exit
+
+
+class Worker:
+    def __init__(self, shell: NotebookShell, agent: Agent, confinement: Confinement, limits: Limits) -> None:
+        self._shell, self._agent, self._confinement, self._limits = shell, agent, confinement, limits
+        user = os.getuid()
+        # The kernel counts all of a user's threads against the process limit.
+        own = psutil.process_iter(["uids", "num_threads"]) if user else ()
+        self._other_threads = sum(2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user)
+
+    def live(self, channel: socket.socket, folder: Path) -> NoReturn:
+        self._channel, self._requests = channel, channel.makefile("r", encoding="utf-8")
+        try:
+            try:
+                self._settle(folder)
+            except Exception as error:
+                self._reply(0, {"fault": repr(error)})
+            else:
+                self._reply(0, {})
+                self._serve()
+        finally:
+            leave(0)
+
+    def _settle(self, folder: Path) -> None:
+        os.setsid()
+        os.chdir(folder)
+        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "PWD"), str(folder)))
+        tempfile.tempdir = str(folder)
+        sys.path.insert(0, "")
+        self._raw_output = [tempfile.TemporaryFile("a+b", buffering=0) for _ in range(2)]  # noqa: SIM115
+        for descriptor, file in enumerate(self._raw_output, start=1):
+            os.dup2(file.fileno(), descriptor)
+        limits = self._limits
+        for kind, most in (
+            (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.memory_mb * MB),
+            (resource.RLIMIT_FSIZE, limits.disk_mb * MB / 2),
+            (resource.RLIMIT_NOFILE, 128),
+            (resource.RLIMIT_CORE, 0),
+            # The watchdog enforces the next two. These hold between its looks, or if it is killed.
+            (resource.RLIMIT_NPROC, self._other_threads + 4 * limits.processes),
+            (resource.RLIMIT_CPU, 2 * limits.submission_seconds + 60),
+        ):
+            hard = resource.getrlimit(kind)[1]
+            most = int(most if hard == resource.RLIM_INFINITY else min(most, hard))
+            if sys.platform == "linux" or kind != resource.RLIMIT_AS:  # macOS refuses that one
+                resource.setrlimit(kind, (most, most))
+        self._confinement.enter(folder)
+        self._agent.begin()
+
+    def _serve(self) -> None:
+        pid = own_pid()
+        while line := self._requests.readline():
+            request = decode(line)
+            if request["do"] == "leave":
+                return
+            if request["do"] == "branch":
+                if child := fork():
+                    self._reply(None, {"ended": os.waitstatus_to_exitcode(wait_for(child, 0)[1])})
+                    continue
+                pid, answer = own_pid(), {}
+            else:
+                answer = self._run(request) if request["do"] == "run" else self._agent.trial(request)
+            if own_pid() != pid:  # the student's code forked, and this is the copy
+                return
+            self._reply(request["id"], answer)
+
+    def _run(self, request: Json) -> Json:
+        self._agent.record = {"error": None}
+        self._shell.run_cell(request["source"], store_history=request["history"])
+        for name, file in zip(("stdout", "stderr"), self._raw_output, strict=True):
+            if file.seek(0, os.SEEK_END):
+                file.seek(0)
+                self._shell.outputs.write(name, file.read(MB).decode(errors="replace"))
+                file.truncate(0)
+        return {"record": self._agent.record, "outputs": self._shell.outputs.take()}
+
+    def _reply(self, number: int | None, answer: Json) -> None:
+        # The first newline ends anything that a dying branch left half written.
+        self._channel.sendall(("\n" + encode({"id": number, "answer": answer}) + "\n").encode())
