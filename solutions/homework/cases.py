@@ -12,19 +12,40 @@ from .data import AREA, GARAGE, PRICE
 NOTHING = Box("Matrix")
 HEADER = ["GrLivArea", "Street", "GarageArea", "Area", "SalePrice"]
 
-MEETS_NOTHING = Edge("nothing-not-propagated", "It fails on Nothing. Before anything else, ask whether each `rows` is None.")
-SIZES = Edge("no-dimension-check", "Sizes that do not match have to give Nothing. Compare all the sizes that matter.")
-NO_ERROR_TO_MEASURE = Edge(
-    "nothing-not-propagated", "When the sizes do not match, or a matrix is Nothing, the result has to be None."
+MEETS_NOTHING = Edge(
+    "nothing-not-propagated", "It fails on Nothing. Before anything else, ask whether each `rows` is None."
 )
-NOT_SQUARE = Edge("square-only", "It is right only for square matrices. Keep the numbers of rows and of columns apart.")
-UNEQUAL = Edge("unequal-lengths", "It fails when the lists differ in length. Stop at the end of the shorter one.")
+SIZES = Edge(
+    "no-dimension-check", "Sizes that do not match have to give Nothing. Compare all the sizes that matter."
+)
+NO_ERROR_TO_MEASURE = Edge(
+    "nothing-not-propagated",
+    "When the sizes do not match, or a matrix is Nothing, the result has to be None.",
+)
+NOT_SQUARE = Edge(
+    "square-only", "It is right only for square matrices. Keep the numbers of rows and of columns apart."
+)
+UNEQUAL = Edge(
+    "unequal-lengths", "It fails when the lists differ in length. Stop at the end of the shorter one."
+)
 RAGGED = Edge("no-dimension-check", "Rows of different lengths have to give Nothing.")
 NO_ROWS = Edge("no-rows-check", "No rows at all has to give Nothing: `rows` is None.")
-SPACING = Edge("single-space-only", "Columns may be apart by several spaces or a tab. See what `split()` does with no argument.")
+SPACING = Edge(
+    "single-space-only",
+    "Columns may be apart by several spaces or a tab. See what `split()` does with no argument.",
+)
 DECIMALS = Edge("whole-numbers-only", "It is right for whole numbers only. The entries are floats.")
-NOT_A_COLUMN = Edge("no-dimension-check", "Only a matrix with one column has a root mean square. Any other gives None.")
-MORE_FEATURES = Edge("one-feature-only", "It is right for one feature but not for more. There is a parameter for each feature, plus one.")
+NOT_A_COLUMN = Edge(
+    "no-dimension-check", "Only a matrix with one column has a root mean square. Any other gives None."
+)
+MORE_FEATURES = Edge(
+    "one-feature-only",
+    "It is right for one feature but not for more. There is a parameter for each feature, plus one.",
+)
+ZERO = Edge(
+    "zero-taken-for-nothing",
+    "A result of 0 is a number, not Nothing. Test with `is None`, because `if not 0` is true.",
+)
 MORE_PARAMETERS = Edge("one-feature-only", "It is right for two parameters but not for more.")
 
 
@@ -36,7 +57,11 @@ class Inputs:
         self._random = random.Random(60606 if hidden else 3)
 
     def numbers(self, count: int) -> list[float]:
-        pool = [number / 4 for number in range(-99, 99, 2)] if self.extra else [float(n) for n in (*range(-9, -1), *range(2, 10))]
+        pool = (
+            [number / 4 for number in range(-99, 99, 2)]
+            if self.extra
+            else [float(n) for n in (*range(-9, -1), *range(2, 10))]
+        )
         return self._random.sample(pool, count)
 
     def matrix(self, rows: int, columns: int) -> Box:
@@ -51,7 +76,10 @@ class Inputs:
     def table(self, rows: int) -> Box:
         """Every column rises with the row, so sorting first changes nothing."""
         start = 1000 + 700 * self.extra
-        body = [[str(row), f"Road{row}", str(row + 1000), str(row + 2000), str(row * 100)] for row in range(start, start + rows)]
+        body = [
+            [str(row), f"Road{row}", str(row + 1000), str(row + 2000), str(row * 100)]
+            for row in range(start, start + rows)
+        ]
         return Box("Dataset", [HEADER, *body])
 
 
@@ -65,11 +93,18 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
     subtract = "zip_with(lambda x, y: x - y, xs, ys)"
     small = {"table": inputs.table(short)}
     about = f"on a table with the columns {', '.join(HEADER)}"
-    shares = [(300, 0.2), (250, 0.4), (401, 0.15), (203, 0.7)] if inputs.extra else [(200, 0.2), (150, 0.4), (303, 0.15), (121, 0.75)]
+    shares = (
+        [(300, 0.2), (250, 0.4), (401, 0.15), (203, 0.7)]
+        if inputs.extra
+        else [(200, 0.2), (150, 0.4), (303, 0.15), (121, 0.75)]
+    )
     return {
         "zip_with": [
             Case(subtract, {"xs": inputs.numbers(long), "ys": inputs.numbers(long)}),
-            Case("zip_with(lambda x, y: x + y, xs, ys)", {"xs": list("abcde"[:short]), "ys": list("vwxyz"[:short])}),
+            Case(
+                "zip_with(lambda x, y: x + y, xs, ys)",
+                {"xs": list("abcde"[:short]), "ys": list("vwxyz"[:short])},
+            ),
             Case(subtract, {"xs": inputs.numbers(long), "ys": inputs.numbers(short)}, edge=UNEQUAL),
             Case(subtract, {"xs": inputs.numbers(short), "ys": inputs.numbers(long)}, edge=UNEQUAL),
             Case(subtract, {"xs": [], "ys": inputs.numbers(short)}, edge=UNEQUAL),
@@ -78,9 +113,17 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
             Case(f"table.select_columns({names!r})", small, about)
             for names in (["SalePrice", "GrLivArea"], ["GarageArea"], ["Street", "Area", "GarageArea"])
         ],
-        "select_column": [Case(f"table.select_column({name!r})", small, about) for name in ("GarageArea", "Area", "GrLivArea")],
+        "select_column": [
+            Case(f"table.select_column({name!r})", small, about)
+            for name in ("GarageArea", "Area", "GrLivArea")
+        ],
         "split": [
-            Case("table.split(share)", {"table": inputs.table(rows), "share": share}, f"on {rows} rows with `share = {share}`", by_rule=True)
+            Case(
+                "table.split(share)",
+                {"table": inputs.table(rows), "share": share},
+                f"on {rows} rows with `share = {share}`",
+                by_rule=True,
+            )
             for rows, share in shares
         ],
     }
@@ -101,7 +144,9 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         return [Case(call, {"a": a, "b": b}, edge=MEETS_NOTHING) for a, b in pairs]
 
     def words(whole: bool) -> list[list[str]]:
-        return [[str(int(entry * 4) if whole else entry + 0.5) for entry in row] for row in matrix(2, 3).content]
+        return [
+            [str(int(entry * 4) if whole else entry + 0.5) for entry in row] for row in matrix(2, 3).content
+        ]
 
     def text(separator: str, whole: bool = True) -> dict[str, str]:
         return {"text": "\n".join(separator.join(row) for row in words(whole))}
@@ -127,7 +172,10 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         ],
         "transpose": [
             *of_one("a.transpose()", (2, 2), (3, 3)),
-            *(Case("a.transpose()", {"a": matrix(*shape)}, edge=NOT_SQUARE) for shape in [(2, 3), (3, 1), (1, 2)]),
+            *(
+                Case("a.transpose()", {"a": matrix(*shape)}, edge=NOT_SQUARE)
+                for shape in [(2, 3), (3, 1), (1, 2)]
+            ),
         ],
         "matmul": [
             *of_two("a @ b", None, (2, 2, 2, 2), (3, 3, 3, 3)),
@@ -141,13 +189,23 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
             *of_two("a - b", SIZES, (2, 2, 2, 3), (2, 3, 2, 2), (3, 2, 2, 2), (2, 2, 3, 2), (2, 3, 3, 2)),
             *with_nothing("a - b"),
         ],
-        "normalize": [*of_one("a.normalize(n)", n=4 + 3 * inputs.extra), Case("a.normalize(n)", {"a": matrix(2, 1), "n": 7})],
+        "normalize": [
+            *of_one("a.normalize(n)", n=4 + 3 * inputs.extra),
+            Case("a.normalize(n)", {"a": matrix(2, 1), "n": 7}),
+        ],
         "map": of_one("a.map(lambda x: x * x + 0.5)"),
-        "append_column": [*of_one("a.append_column(value)", value=2.5 + inputs.extra), Case("a.append_column(1)", {"a": matrix(1, 2)})],
+        "append_column": [
+            *of_one("a.append_column(value)", value=2.5 + inputs.extra),
+            Case("a.append_column(1)", {"a": matrix(1, 2)}),
+        ],
         "dimensions": of_one("a.dimensions()"),
         "root_mean_square": [
             *of_one("a.root_mean_square()", (3, 1), (4, 1), (1, 1)),
-            *(Case("a.root_mean_square()", {"a": matrix(*shape)}, edge=NOT_A_COLUMN) for shape in [(1, 3), (2, 2)]),
+            Case("a.root_mean_square()", {"a": Box("Matrix", [[0.0]] * (2 + inputs.extra))}, edge=ZERO),
+            *(
+                Case("a.root_mean_square()", {"a": matrix(*shape)}, edge=NOT_A_COLUMN)
+                for shape in [(1, 3), (2, 2)]
+            ),
         ],
     }
 
@@ -155,7 +213,11 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
 def _regression_cases(inputs: Inputs) -> dict[str, list[Case]]:
     def problem(rows: int, columns: int, **changed: Any) -> dict[str, Any]:
         rows += inputs.extra
-        made = {"X": inputs.exactly(rows, columns), "Y": inputs.exactly(rows, 1), "parameters": inputs.exactly(columns, 1)}
+        made = {
+            "X": inputs.exactly(rows, columns),
+            "Y": inputs.exactly(rows, 1),
+            "parameters": inputs.exactly(columns, 1),
+        }
         return made | changed
 
     def alike(area: int, garage: int, price: int) -> dict[str, Box]:
@@ -174,6 +236,13 @@ def _regression_cases(inputs: Inputs) -> dict[str, list[Case]]:
             Case(error, problem(3, 2)),
             Case(error, problem(4, 2)),
             Case(error, problem(4, 3), edge=MORE_PARAMETERS),
+            Case(
+                error,
+                problem(
+                    2, 2, Y=Box("Matrix", [[0.0]] * (2 + inputs.extra)), parameters=Box("Matrix", [[0.0]] * 2)
+                ),
+                edge=ZERO,
+            ),
             Case(error, problem(2, 2, parameters=inputs.exactly(3, 1)), edge=NO_ERROR_TO_MEASURE),
             Case(error, problem(2, 2, Y=inputs.exactly(7, 1)), edge=NO_ERROR_TO_MEASURE),
             Case(error, problem(2, 2, X=NOTHING), edge=NO_ERROR_TO_MEASURE),
@@ -186,10 +255,15 @@ def _regression_cases(inputs: Inputs) -> dict[str, list[Case]]:
         "linear_regression": [
             Case("linear_regression(table, ['GrLivArea'], 3, 0.01)", alike(*house), about),
             Case("linear_regression(table, ['GarageArea'], 6, 0.004)", alike(*house), about),
-            Case("linear_regression(table, ['GarageArea', 'GrLivArea'], 4, 0.005)", alike(*house), about, MORE_FEATURES),
+            Case(
+                "linear_regression(table, ['GarageArea', 'GrLivArea'], 4, 0.005)",
+                alike(*house),
+                about,
+                MORE_FEATURES,
+            ),
             Case(
                 "linear_regression(table, ['GrLivArea'], 1, alpha)",
-                {"table": Box("Dataset", [HEADER, *telling]), "alpha": 2.0**-120},
+                {"table": Box("Dataset", [HEADER, *telling]), "alpha": 1e-36},
                 f"on {count} different houses",
                 by_rule=True,
             ),

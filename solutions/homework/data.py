@@ -9,5 +9,6 @@ with (Path(__file__).parents[2] / "datasets" / "houseds.csv").open(newline="", e
     HEADER, *BODY = csv.reader(file)
 
 AREA, GARAGE, PRICE = (
-    np.array([row[place] for row in BODY], dtype=float) for place in map(HEADER.index, ("GrLivArea", "GarageArea", "SalePrice"))
+    np.array([row[place] for row in BODY], dtype=float)
+    for place in map(HEADER.index, ("GrLivArea", "GarageArea", "SalePrice"))
 )

@@ -27,16 +27,29 @@ def _descend(alpha: float, steps: int, scaled: bool = False) -> dict[str, Any]:
 
 def _held_out(held: np.ndarray) -> dict[str, Any]:
     residuals = np.polyval(np.polyfit(AREA[~held], PRICE[~held], 1), AREA) - PRICE
-    return {"held": np.flatnonzero(held).tolist(), "training": _error(residuals[~held]), "evaluation": _error(residuals[held])}
+    return {
+        "held": np.flatnonzero(held).tolist(),
+        "training": _error(residuals[~held]),
+        "evaluation": _error(residuals[held]),
+    }
 
 
 def explorations() -> dict[str, Any]:
     both = np.column_stack([AREA, GARAGE, np.ones(len(AREA))])
-    residuals = {"one": PRICE - np.polyval(np.polyfit(AREA, PRICE, 1), AREA), "two": PRICE - both @ np.linalg.lstsq(both, PRICE)[0]}
+    residuals = {
+        "one": PRICE - np.polyval(np.polyfit(AREA, PRICE, 1), AREA),
+        "two": PRICE - both @ np.linalg.lstsq(both, PRICE)[0],
+    }
     return {
         "rates": {f"{alpha:g}": _descend(alpha, 40) for alpha in (2e-8, 2e-7, 6e-7, 8.2e-7)},
         "raw": _descend(6e-7, 150),
         "scaled": _descend(0.1, 150, scaled=True),
-        "splits": {"The dearest fifth": _held_out(np.quantile(PRICE, 0.8) < PRICE), "A fifth from all through": _held_out(~TRAINING)},
-        "residuals": {name: {"values": (each / 1000).round().astype(int).tolist(), "error": _error(each)} for name, each in residuals.items()},
+        "splits": {
+            "The dearest fifth": _held_out(np.quantile(PRICE, 0.8) < PRICE),
+            "A fifth from all through": _held_out(~TRAINING),
+        },
+        "residuals": {
+            name: {"values": (each / 1000).round().astype(int).tolist(), "error": _error(each)}
+            for name, each in residuals.items()
+        },
     }

@@ -7,7 +7,14 @@ import numpy as np
 
 from housefit.judge.authoring import Mistakes
 
-from .reference import Dataset, Matrix, gradient_descent_step, linear_regression, root_mean_square_error, zip_with
+from .reference import (
+    Dataset,
+    Matrix,
+    gradient_descent_step,
+    linear_regression,
+    root_mean_square_error,
+    zip_with,
+)
 
 MISTAKES = Mistakes()
 add = MISTAKES.add
@@ -25,37 +32,65 @@ def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
     return wrong_version
 
 
-add("zip_with", "operands-swapped", "The arguments reach `op` the wrong way round: the item of `xs` goes first.")(
-    lambda op, xs, ys: zip_with(op, ys, xs)
-)
+add(
+    "zip_with",
+    "operands-swapped",
+    "The arguments reach `op` the wrong way round: the item of `xs` goes first.",
+)(lambda op, xs, ys: zip_with(op, ys, xs))
 add("zip_with", "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
-add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
-add("zip_with", "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(lambda *given: zip_with(*given)[:1])
-add("zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop.")(
-    lambda op, xs, ys: [op(x, y) for x in xs for y in ys]
+add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(
+    lambda *given: zip_with(*given)[1:]
 )
-add("zip_with", "argument-ignored", "It always adds, and never calls `op`.")(lambda op, xs, ys: zip_with(lambda x, y: x + y, xs, ys))
+add("zip_with", "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(
+    lambda *given: zip_with(*given)[:1]
+)
+add(
+    "zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop."
+)(lambda op, xs, ys: [op(x, y) for x in xs for y in ys])
+add("zip_with", "argument-ignored", "It always adds, and never calls `op`.")(
+    lambda op, xs, ys: zip_with(lambda x, y: x + y, xs, ys)
+)
 
-add("select_columns", "columns-in-file-order", "The columns come in the table's order. They have to come in the order asked.")(
-    lambda table, names: select_columns(table, [name for name in table.rows[0] if name in names])
-)
-add("select_column", "name-matched-loosely", "It also picks columns whose name is only like the one asked. Compare with `==`.")(
-    lambda table, name: select_columns(table, [each for each in table.rows[0] if each in name])
-)
-add("select_column", "name-matched-loosely", "It also picks columns whose name is only like the one asked. Compare with `==`.")(
-    lambda table, name: select_columns(table, [each for each in table.rows[0] if name in each])
-)
+add(
+    "select_columns",
+    "columns-in-file-order",
+    "The columns come in the table's order. They have to come in the order asked.",
+)(lambda table, names: select_columns(table, [name for name in table.rows[0] if name in names]))
+add(
+    "select_column",
+    "name-matched-loosely",
+    "It also picks columns whose name is only like the one asked. Compare with `==`.",
+)(lambda table, name: select_columns(table, [each for each in table.rows[0] if each in name]))
+add(
+    "select_column",
+    "name-matched-loosely",
+    "It also picks columns whose name is only like the one asked. Compare with `==`.",
+)(lambda table, name: select_columns(table, [each for each in table.rows[0] if name in each]))
 add("select_column", "rows-not-lists", "Each row has to be a list, even when it holds one cell.")(
     lambda table, name: Dataset([row[0] for row in select_columns(table, [name]).rows])  # type: ignore[misc]
 )
 for part, as_names in (("select_columns", list), ("select_column", lambda name: [name])):
     for id, message, spoil in (
-        ("header-duplicated", "The header is there twice: `rows` already starts with it.", lambda rows: rows[:1] + rows),
-        ("header-dropped", "The header is missing. A `Dataset` keeps it as its first row.", lambda rows: rows[1:]),
-        ("rows-and-columns-swapped", "It has a list for each column, not for each row.", lambda rows: np.transpose(rows).tolist()),
+        (
+            "header-duplicated",
+            "The header is there twice: `rows` already starts with it.",
+            lambda rows: rows[:1] + rows,
+        ),
+        (
+            "header-dropped",
+            "The header is missing. A `Dataset` keeps it as its first row.",
+            lambda rows: rows[1:],
+        ),
+        (
+            "rows-and-columns-swapped",
+            "It has a list for each column, not for each row.",
+            lambda rows: np.transpose(rows).tolist(),
+        ),
     ):
         add(part, id, message)(
-            lambda table, asked, as_names=as_names, spoil=spoil: Dataset(spoil(select_columns(table, as_names(asked)).rows))
+            lambda table, asked, as_names=as_names, spoil=spoil: Dataset(
+                spoil(select_columns(table, as_names(asked)).rows)
+            )
         )
 
 AS_TEXT = "The entries are still strings. Turn each one into a float."
@@ -66,12 +101,15 @@ add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_string")(
 add("constructors", "header-kept", "`from_dataset` has to skip the header.", "Matrix.from_dataset")(
     lambda table: from_dataset(Dataset([[], *table.rows]))
 )
-add("constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset")(
-    lambda table: from_dataset(Dataset(table.rows[1:]))
-)
-add("constructors", "first-row-dropped", "`from_string` loses the first line. The text has no header.", "Matrix.from_string")(
-    lambda text: from_string(text.partition("\n")[2])
-)
+add(
+    "constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset"
+)(lambda table: from_dataset(Dataset(table.rows[1:])))
+add(
+    "constructors",
+    "first-row-dropped",
+    "`from_string` loses the first line. The text has no header.",
+    "Matrix.from_string",
+)(lambda text: from_string(text.partition("\n")[2]))
 
 SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lists it n times."
 for part, id, message, formula in (
@@ -116,18 +154,42 @@ for id, message, rate in (
     ("gradient-factor", "The step is exactly half as long as the formula's.", lambda alpha: alpha / 2),
     ("divides-by-alpha", "It divides by `alpha` where it should multiply.", lambda alpha: 1 / alpha),
 ):
-    add("descent_step", id, message)(lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha)))
+    add("descent_step", id, message)(
+        lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha))
+    )
 
 for id, message, measure in (
-    ("no-square-root", "That is the mean of the squares. Its square root is still to be taken.", lambda e: np.mean(e**2)),
+    (
+        "no-square-root",
+        "That is the mean of the squares. Its square root is still to be taken.",
+        lambda e: np.mean(e**2),
+    ),
+    (
+        "no-square-root",
+        "It halves in place of taking a root: Python reads `** 1/2` as `(… ** 1) / 2`.",
+        lambda e: np.mean(e**2) / 2,
+    ),
+    ("mean-subtracted", "That is the standard deviation. Do not subtract the mean.", np.std),
     ("extra-square-root", "The square root is taken twice.", lambda e: np.mean(e**2) ** 0.25),
     ("no-division-by-n", "The sum of squares is not divided by the number of rows.", np.linalg.norm),
-    ("division-outside-root", "It divides after the root. The division belongs under it.", lambda e: np.linalg.norm(e) / len(e)),
-    ("absolute-error", "That is the mean size. Square, then average, then take one root.", lambda e: np.abs(e).mean()),
+    (
+        "division-outside-root",
+        "It divides after the root. The division belongs under it.",
+        lambda e: np.linalg.norm(e) / len(e),
+    ),
+    (
+        "absolute-error",
+        "That is the mean size. Square, then average, then take one root.",
+        lambda e: np.abs(e).mean(),
+    ),
     ("square-of-sum", "It squares the sum. Square each entry first.", lambda e: abs(e.sum()) / len(e) ** 0.5),
     ("square-of-sum", "It squares the mean. Square each entry first.", lambda e: abs(e.mean())),
     ("wrong-n", "It divides by n − 1. The formula has n.", lambda e: np.linalg.norm(e) / (len(e) - 1) ** 0.5),
-    ("extra-half", "There is a ½ under the root, and this formula has none.", lambda e: np.mean(e**2 / 2) ** 0.5),
+    (
+        "extra-half",
+        "There is a ½ under the root, and this formula has none.",
+        lambda e: np.mean(e**2 / 2) ** 0.5,
+    ),
 ):
     add("root_mean_square", id, message)(on_arrays(measure))
     add("rmse", id, message)(on_arrays(lambda X, Y, p, measure=measure: measure(X @ p - Y)))
@@ -136,24 +198,62 @@ add("rmse", "prices-not-subtracted", "It measures the predictions. Subtract `Y` 
 )
 
 for id, message, settings in (
-    ("parameters-never-updated", "The parameters are still zeros. Keep what each step returns.", lambda steps, alpha: (0, alpha)),
-    ("one-step-only", "That is the result of one step. Each step starts from the one before.", lambda steps, alpha: (1, alpha)),
+    (
+        "parameters-never-updated",
+        "The parameters are still zeros. Keep what each step returns.",
+        lambda steps, alpha: (0, alpha),
+    ),
+    (
+        "one-step-only",
+        "That is the result of one step. Each step starts from the one before.",
+        lambda steps, alpha: (1, alpha),
+    ),
     ("off-by-one", "It takes one step too few.", lambda steps, alpha: (steps - 1, alpha)),
     ("off-by-one", "It takes one step too many.", lambda steps, alpha: (steps + 1, alpha)),
-    ("argument-ignored", "It takes `STEPS` steps. Use the argument `steps`.", lambda steps, alpha: (150, alpha)),
-    ("argument-ignored", "Its own `alpha` never reaches the step. Pass it on.", lambda steps, alpha: (steps, 6e-7)),
-    ("argument-ignored", "It uses `STEPS` and `ALPHA`, not its own arguments.", lambda steps, alpha: (150, 6e-7)),
+    (
+        "argument-ignored",
+        "It takes `STEPS` steps. Use the argument `steps`.",
+        lambda steps, alpha: (150, alpha),
+    ),
+    (
+        "argument-ignored",
+        "Its own `alpha` never reaches the step. Pass it on.",
+        lambda steps, alpha: (steps, 6e-7),
+    ),
+    (
+        "argument-ignored",
+        "It uses `STEPS` and `ALPHA`, not its own arguments.",
+        lambda steps, alpha: (150, 6e-7),
+    ),
 ):
     add("linear_regression", id, message)(
-        lambda table, features, *given, settings=settings: linear_regression(table, features, *settings(*given))
+        lambda table, features, *given, settings=settings: linear_regression(
+            table, features, *settings(*given)
+        )
     )
 for id, message, spoil in (
-    ("ones-first", "The intercept comes first, so the ones do. They go last.", lambda p, error: (Matrix(p.rows[::-1]), error)),
+    (
+        "ones-first",
+        "The intercept comes first, so the ones do. They go last.",
+        lambda p, error: (Matrix(p.rows[::-1]), error),
+    ),
     ("pair-swapped", "The parameters come first in the pair, then the error.", lambda p, error: (error, p)),
-    ("error-missing", "It returns the parameters alone. Return the training RMSE with them.", lambda p, error: p),
+    (
+        "error-missing",
+        "It returns the parameters alone. Return the training RMSE with them.",
+        lambda p, error: p,
+    ),
     ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.rows, error)),
-    ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.transpose(), error)),
-    ("wrong-return-type", "The parameters have to be a column `Matrix`.", lambda p, error: (p.transpose().rows[0], error)),
+    (
+        "wrong-return-type",
+        "The parameters have to be a column `Matrix`.",
+        lambda p, error: (p.transpose(), error),
+    ),
+    (
+        "wrong-return-type",
+        "The parameters have to be a column `Matrix`.",
+        lambda p, error: (p.transpose().rows[0], error),
+    ),
 ):
     add("linear_regression", id, message)(lambda *given, spoil=spoil: spoil(*linear_regression(*given)))
 add("linear_regression", "argument-ignored", "It always uses `GrLivArea`. Use the argument `features`.")(
@@ -173,5 +273,9 @@ def descend_from(start: float, ones: bool) -> Callable[..., Any]:
     return wrong_version
 
 
-add("linear_regression", "ones-missing", "There is no column of ones, so the line has no intercept.")(descend_from(0, ones=False))
-add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))
+add("linear_regression", "ones-missing", "There is no column of ones, so the line has no intercept.")(
+    descend_from(0, ones=False)
+)
+add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(
+    descend_from(1, ones=True)
+)

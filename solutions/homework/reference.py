@@ -34,7 +34,9 @@ class Dataset:
 
 class Matrix:
     def __init__(self, rows: Rows | None = None) -> None:
-        self.rows = [list(row) for row in rows] if rows and rows[0] and len({len(row) for row in rows}) == 1 else None
+        self.rows = (
+            [list(row) for row in rows] if rows and rows[0] and len({len(row) for row in rows}) == 1 else None
+        )
 
     @staticmethod
     def from_dataset(dataset: Dataset) -> "Matrix":
@@ -51,12 +53,19 @@ class Matrix:
         if self.rows is None or other.rows is None or len(self.rows[0]) != len(other.rows):
             return Matrix(None)
         columns = list(zip(*other.rows, strict=True))
-        return Matrix([[sum(a * b for a, b in zip(row, column, strict=True)) for column in columns] for row in self.rows])
+        return Matrix(
+            [
+                [sum(a * b for a, b in zip(row, column, strict=True)) for column in columns]
+                for row in self.rows
+            ]
+        )
 
     def __sub__(self, other: "Matrix") -> "Matrix":
         if self.rows is None or other.rows is None or [*map(len, self.rows)] != [*map(len, other.rows)]:
             return Matrix(None)
-        return Matrix([[a - b for a, b in zip(*pair, strict=True)] for pair in zip(self.rows, other.rows, strict=True)])
+        return Matrix(
+            [[a - b for a, b in zip(*pair, strict=True)] for pair in zip(self.rows, other.rows, strict=True)]
+        )
 
     def normalize(self, n: float) -> "Matrix":
         return Matrix(self.rows and [[entry / n for entry in row] for row in self.rows])
@@ -79,10 +88,17 @@ class Matrix:
 def root_mean_square_error(X: Matrix, Y: Matrix, parameters: Matrix) -> float | None:
     if X.rows is None or Y.rows is None or parameters.rows is None:
         return None
-    if (len(X.rows), len(X.rows[0]), 1, 1) != (len(Y.rows), len(parameters.rows), len(Y.rows[0]), len(parameters.rows[0])):
+    if (len(X.rows), len(X.rows[0]), 1, 1) != (
+        len(Y.rows),
+        len(parameters.rows),
+        len(Y.rows[0]),
+        len(parameters.rows[0]),
+    ):
         return None
     predictions = [sum(x * theta for x, (theta,) in zip(row, parameters.rows, strict=True)) for row in X.rows]
-    return float((sum((h - y) ** 2 for h, (y,) in zip(predictions, Y.rows, strict=True)) / len(X.rows)) ** 0.5)
+    return float(
+        (sum((h - y) ** 2 for h, (y,) in zip(predictions, Y.rows, strict=True)) / len(X.rows)) ** 0.5
+    )
 
 
 def gradient_descent_step(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float = 6e-7) -> Matrix:
@@ -98,7 +114,9 @@ def gradient_descent_step(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float
     return Matrix([[theta] for theta in new])
 
 
-def linear_regression(dataset: Dataset, features: Sequence[str], steps: int = 150, alpha: float = 6e-7) -> tuple[Matrix, float]:
+def linear_regression(
+    dataset: Dataset, features: Sequence[str], steps: int = 150, alpha: float = 6e-7
+) -> tuple[Matrix, float]:
     import numpy as np
 
     header, *body = dataset.rows

@@ -21,7 +21,8 @@ STYLES = {
     "a column `theta` with a column `y`": ((-1, 1), (-1, 1)),
 }
 MORE_FEATURES = Edge(
-    "two-features-only", "It is right for two parameters but not for more. It has to work for any number of columns."
+    "two-features-only",
+    "It is right for two parameters but not for more. It has to work for any number of columns.",
 )
 
 
@@ -31,7 +32,12 @@ def _problems(hidden: bool) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.nd
     random = np.random.default_rng(90210 if hidden else 1)
     for m, n in [(23, 2), (9, 2), (31, 5), (4, 7)] if hidden else [(6, 2), (11, 3), (3, 4)]:
         X = np.column_stack([np.ones(m), random.normal(2, 3, (m, n - 1))])
-        yield f"on {m} made-up examples with {n} parameters", random.normal(0, 2, n), X, random.normal(5, 9, m)
+        yield (
+            f"on {m} made-up examples with {n} parameters",
+            random.normal(0, 2, n),
+            X,
+            random.normal(5, 9, m),
+        )
 
 
 def cases(hidden: bool) -> dict[str, list[Case]]:
@@ -71,10 +77,16 @@ def _replay(story: Story, drawn_steps: np.ndarray) -> Iterator[np.ndarray]:
     """The descents that the numbers in the student's code and variables would give."""
     left = [array.squeeze() for run in story.runs for _, array in run.leftovers]
     code = "\n".join(run.source[:20_000] for run in story.runs)
-    numbers = {float(text) for text in re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", code.replace("_000", "000"))}
+    numbers = {
+        float(text) for text in re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", code.replace("_000", "000"))
+    }
     numbers |= {float(array) for array in left if array.ndim == 0}
     rates = sorted(number for number in numbers if 0 < number < 2)[:20]
-    counts = {int(number) for number in (*numbers, drawn_steps[-1] + 1, len(drawn_steps)) if len(drawn_steps) <= number <= 300_000}
+    counts = {
+        int(number)
+        for number in (*numbers, drawn_steps[-1] + 1, len(drawn_steps))
+        if len(drawn_steps) <= number <= 300_000
+    }
     starts = {(0.0, 0.0), *(tuple(array) for array in left if array.shape == (2,))}
     for scaled, start, alpha in product((False, True), sorted(starts, key=np.linalg.norm)[:4], rates):
         path = path_of_descent(alpha, max(counts, default=2), np.array(start), scaled)

@@ -31,11 +31,15 @@ BROADCAST = (
 GLOBALS = "It reads the notebook's training data in place of its own arguments `X` and `y`."
 
 # The functions are filed as they are made, so they need no names.
-add("cost_lin", "half-missing", f"That is exactly twice the cost. {FRACTION}")(lambda *given: 2 * cost_lin(*given))
-add("cost_lin", "halved-twice", f"That is exactly half the cost. {FRACTION}")(lambda *given: cost_lin(*given) / 2)
-add("cost_lin", "precedence", "It multiplies by m where it should divide: Python reads `1/2*m` as `(1/2)*m`.")(
-    lambda theta, X, y: cost_lin(theta, X, y) * len(X) ** 2
+add("cost_lin", "half-missing", f"That is exactly twice the cost. {FRACTION}")(
+    lambda *given: 2 * cost_lin(*given)
 )
+add("cost_lin", "halved-twice", f"That is exactly half the cost. {FRACTION}")(
+    lambda *given: cost_lin(*given) / 2
+)
+add(
+    "cost_lin", "precedence", "It multiplies by m where it should divide: Python reads `1/2*m` as `(1/2)*m`."
+)(lambda theta, X, y: cost_lin(theta, X, y) * len(X) ** 2)
 for factor in (1, 2):
     add("cost_lin", "m-missing", f"The sum is never divided by the number of examples. {FRACTION}")(
         lambda theta, X, y, factor=factor: factor * cost_lin(theta, X, y) * len(X)
@@ -54,7 +58,9 @@ for factor in (1, 2):
             lambda *given, factor=factor, scale=scale: np.sqrt(factor * cost_lin(*given)) / scale
         )
         add("cost_lin", "broadcast", BROADCAST)(
-            lambda theta, X, y, factor=factor, scale=scale: (all_pairs(theta, X, y) ** 2).sum() / (scale * len(X) ** factor)
+            lambda theta, X, y, factor=factor, scale=scale: (
+                (all_pairs(theta, X, y) ** 2).sum() / (scale * len(X) ** factor)
+            )
         )
 add("cost_lin", "norm-not-squared", "It uses the length of the errors. The cost needs that length squared.")(
     lambda theta, X, y: np.linalg.norm(errors(theta, X, y)) / (2 * len(X))
@@ -77,50 +83,72 @@ add("grad_lin", "gradient-sign", "Every sign is flipped. The error is the predic
     lambda *given: -grad_lin(*given)
 )
 for ratio, size in ((2, "twice"), (0.5, "half")):
-    add("grad_lin", "gradient-factor", f"That is exactly {size} the gradient. The ½ and the square's 2 cancel.")(
-        lambda *given, ratio=ratio: ratio * grad_lin(*given)
-    )
+    add(
+        "grad_lin",
+        "gradient-factor",
+        f"That is exactly {size} the gradient. The ½ and the square's 2 cancel.",
+    )(lambda *given, ratio=ratio: ratio * grad_lin(*given))
 for combine in (np.sum, np.mean):
-    add("grad_lin", "gradient-collapsed", "It is one number. Sum over the examples only, and keep an entry for each parameter.")(
-        lambda *given, combine=combine: combine(grad_lin(*given))
-    )
+    add(
+        "grad_lin",
+        "gradient-collapsed",
+        "It is one number. Sum over the examples only, and keep an entry for each parameter.",
+    )(lambda *given, combine=combine: combine(grad_lin(*given)))
 add("grad_lin", "not-summed", "It gives a row for each example. Add those rows up.")(
     lambda theta, X, y: errors(theta, X, y)[:, np.newaxis] * X / len(X)
 )
 for alpha in (0.001, 0.01, 0.02, 0.03, 0.04, 0.1, 1):
-    add("grad_lin", "returns-step", "That is the next `theta`. Return the gradient alone; the loop takes the step.")(
-        lambda theta, X, y, alpha=alpha: theta - alpha * grad_lin(theta, X, y)
-    )
-    add("grad_lin", "alpha-in-gradient", "It is already multiplied by a learning rate. That belongs in the loop.")(
-        lambda *given, alpha=alpha: alpha * grad_lin(*given)
-    )
+    add(
+        "grad_lin",
+        "returns-step",
+        "That is the next `theta`. Return the gradient alone; the loop takes the step.",
+    )(lambda theta, X, y, alpha=alpha: theta - alpha * grad_lin(theta, X, y))
+    add(
+        "grad_lin",
+        "alpha-in-gradient",
+        "It is already multiplied by a learning rate. That belongs in the loop.",
+    )(lambda *given, alpha=alpha: alpha * grad_lin(*given))
 for copies in (lambda X: 1, lambda X: X.shape[1]):
-    add("grad_lin", "feature-missing", "It is the mean error. Each error has to be multiplied by its example's feature.")(
-        lambda theta, X, y, copies=copies: np.full(copies(X), errors(theta, X, y).mean())
-    )
+    add(
+        "grad_lin",
+        "feature-missing",
+        "It is the mean error. Each error has to be multiplied by its example's feature.",
+    )(lambda theta, X, y, copies=copies: np.full(copies(X), errors(theta, X, y).mean()))
 for spread in (
     lambda X, pairs: X.T @ pairs / len(X),
     lambda X, pairs: pairs.T @ X / len(X),
     lambda X, pairs: (X.T @ pairs).sum(axis=1) / len(X),
     lambda X, pairs: (X.T @ pairs).mean(axis=1) / len(X),
 ):
-    add("grad_lin", "broadcast", BROADCAST)(lambda theta, X, y, spread=spread: spread(X, all_pairs(theta, X, y)))
+    add("grad_lin", "broadcast", BROADCAST)(
+        lambda theta, X, y, spread=spread: spread(X, all_pairs(theta, X, y))
+    )
 
 for part, right in (("cost_lin", cost_lin), ("grad_lin", grad_lin)):
     for id, message, divisor in (
         ("wrong-m", WRONG_M, lambda X: X.shape[1]),
-        ("wrong-m", "It divides by the number of entries in `X`. `m` is the number of its rows.", lambda X: X.size),
+        (
+            "wrong-m",
+            "It divides by the number of entries in `X`. `m` is the number of its rows.",
+            lambda X: X.size,
+        ),
         ("wrong-m", "It divides by m − 1. The formula has m.", lambda X: len(X) - 1),
         ("hard-coded-m", FIXED_M, lambda X: len(TRAIN_X)),
         ("hard-coded-m", FIXED_M, lambda X: len(ROOMS)),
         ("divided-twice", "It divides by m twice. A mean already divides by m.", lambda X: len(X) ** 2),
     ):
-        add(part, id, message)(lambda theta, X, y, right=right, divisor=divisor: right(theta, X, y) * len(X) / divisor(X))
+        add(part, id, message)(
+            lambda theta, X, y, right=right, divisor=divisor: right(theta, X, y) * len(X) / divisor(X)
+        )
     for id, message, rows in (
         ("off-by-one", "The first example is left out. Python counts from 0.", slice(1, None)),
         ("off-by-one", "The last example is left out. `range(m)` already stops at m − 1.", slice(-1)),
         ("first-example-only", "Only the first example counts. Is `return` inside the loop?", slice(1)),
-        ("last-example-only", "Only the last example counts. Each pass of the loop has to add to the total.", slice(-1, None)),
+        (
+            "last-example-only",
+            "Only the last example counts. Each pass of the loop has to add to the total.",
+            slice(-1, None),
+        ),
     ):
         add(part, id, message)(
             lambda theta, X, y, right=right, rows=rows: right(theta, X[rows], y[rows]) * len(X[rows]) / len(X)

@@ -49,16 +49,24 @@ class Assessor:
             name = identifier.master.name
             if name not in notebooks:
                 whole.notes.append(Note(f"{name}.ipynb was not handed in, and scores 0", review=True))
-            self._assess_notebook(identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole)
+            self._assess_notebook(
+                identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole
+            )
         return whole
 
-    def _assess_notebook(self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes], whole: Assessment) -> None:
+    def _assess_notebook(
+        self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes], whole: Assessment
+    ) -> None:
         master = identifier.master
         rebuilt = rebuild(cells, identifier, self._assignment.support)
         steps = rebuilt.steps if cells else [replace(step, runs=False) for step in rebuilt.steps]
         with Execution(self._runner, folder) as execution:
             execution.run(steps)
-            runs = [Run(answer["record"], step.source, step.home, step.section) for step, answer in execution.answers if step.own]
+            runs = [
+                Run(answer["record"], step.source, step.home, step.section)
+                for step, answer in execution.answers
+                if step.own
+            ]
             verdicts: dict[str, Verdict] = {}
             if self.solutions and any(cell.role == "probed" for cell in master.cells):
                 verdicts = mark_parts(self.solutions, runs, execution.probe)
@@ -66,7 +74,9 @@ class Assessor:
         untouched = {
             step.home
             for step in steps
-            if step.home and step.master is not None and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
+            if step.home
+            and step.master is not None
+            and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
         }
         marks = list(_marks(master, steps, outputs, verdicts, untouched))
         whole.marks.extend(marks)
@@ -75,11 +85,19 @@ class Assessor:
         whole.notebooks[master.name] = autograded_notebook(master, steps, outputs, marks)
 
 
-def _marks(master: Master, steps: list[Step], outputs: Mapping[Step, Json], verdicts: Mapping[str, Verdict], untouched: set[str]) -> Iterator[Mark]:
+def _marks(
+    master: Master,
+    steps: list[Step],
+    outputs: Mapping[Step, Json],
+    verdicts: Mapping[str, Verdict],
+    untouched: set[str],
+) -> Iterator[Mark]:
     by_index = {step.master: step for step in steps}
     for index, cell in enumerate(master.cells):
         if cell.role == "probed":
             verdict = verdicts[cell.part]
-            yield Mark(master.name, cell.grade_id, float(verdict.state == "right"), verdict.message, verdict.mistake)
+            yield Mark(
+                master.name, cell.grade_id, float(verdict.state == "right"), verdict.message, verdict.mistake
+            )
         elif cell.graded:
             yield mark_plain_cell(master.name, cell, outputs.get(by_index[index]), cell.grade_id in untouched)

@@ -22,7 +22,14 @@ from .results import Cell
 # "probed" is the test cell of a rubric's part; "lesson" is text, or code that no mark depends on.
 Role = Literal["answer", "given", "test", "probed", "lesson"]
 SELFCHECK = "selfcheck"
-BEFORE_HIDING = ("IncludeHeaderFooter", "LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata", "ComputeChecksums")
+BEFORE_HIDING = (
+    "IncludeHeaderFooter",
+    "LockCells",
+    "ClearSolutions",
+    "ClearOutput",
+    "CheckCellMetadata",
+    "ComputeChecksums",
+)
 HIDING = ("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata")
 
 
@@ -32,7 +39,7 @@ class MasterCell:
     full: Cell  # with its hidden tests, as the gradebook stores it
     handout: Cell
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         return str(self.full["metadata"].get("nbgrader", {}).get("grade_id", ""))
 
@@ -40,11 +47,11 @@ class MasterCell:
     def part(self) -> str:
         return self.grade_id.removeprefix("test_") if self.role == "probed" else self.grade_id
 
-    @property
+    @cached_property
     def graded(self) -> bool:
         return bool(utils.is_grade(self.full) or utils.is_task(self.full))
 
-    @property
+    @cached_property
     def points(self) -> float:
         return float(self.full["metadata"]["nbgrader"]["points"]) if self.graded else 0.0
 
@@ -57,7 +64,7 @@ class Master:
     cells: list[MasterCell]
     handout: Any  # the whole NotebookNode
 
-    @property
+    @cached_property
     def graded(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.graded]
 
@@ -74,7 +81,9 @@ class Assignment:
         try:
             return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
         except Exception as error:
-            raise HousefitError(f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it.") from None
+            raise HousefitError(
+                f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it."
+            ) from None
 
     @cached_property
     def rubric(self) -> Rubric | None:
@@ -87,7 +96,9 @@ class Assignment:
         tested = {cell.part for master in masters for cell in master.cells if cell.role == "probed"}
         for part in self.rubric.parts if self.rubric else ():
             if part.name not in tested:
-                raise HousefitError(f"The rubric of {self.name} has {part.name}, but no test cell has the id test_{part.name}.")
+                raise HousefitError(
+                    f"The rubric of {self.name} has {part.name}, but no test cell has the id test_{part.name}."
+                )
         return masters
 
     @cached_property
@@ -95,11 +106,26 @@ class Assignment:
         """The files that go beside the notebooks, apart from the self-check."""
         files = read_folder(self.course.source(self.name))
         ours = (f"{SELFCHECK}/",) if self.rubric else ()
-        return {name: data for name, data in files.items() if not name.endswith(".ipynb") and not name.startswith(ours)}
+        return {
+            name: data
+            for name, data in files.items()
+            if not name.endswith(".ipynb") and not name.startswith(ours)
+        }
+
+    @cached_property
+    def points_by_cell(self) -> dict[str, float]:
+        """By "notebook/cell", in the order of `columns`."""
+        return {
+            f"{master.name}/{cell.grade_id}": cell.points for master in self.masters for cell in master.graded
+        }
 
     @property
     def points(self) -> float:
-        return sum(cell.points for master in self.masters for cell in master.graded)
+        return round(sum(self.points_by_cell.values()), 6)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [self.column(master, cell) for master in self.masters for cell in master.graded]
 
     def column(self, master: Master, cell: MasterCell) -> str:
         """What a graded cell is called in tables."""
@@ -115,7 +141,12 @@ class Assignment:
             if cell.role != "lesson" or cell.graded
         ]
         engine = Path(__file__).parent
-        folders = [self.course.solutions(self.name), self.course.rubric(self.name).parent, engine / "probe", engine / "judge"]
+        folders = [
+            self.course.solutions(self.name),
+            self.course.rubric(self.name).parent,
+            engine / "probe",
+            engine / "judge",
+        ]
         code = [digest_files(read_folder(folder)) for folder in folders]
         return digest(*cells, *code, digest_files(self.support), repr(self.course.limits))
 
@@ -125,15 +156,21 @@ class Assignment:
             full = self._apply(BEFORE_HIDING, source)
             handout = self._apply(HIDING, copy.deepcopy(full))
         except Exception as error:
-            raise HousefitError(f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}") from None
+            raise HousefitError(
+                f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}"
+            ) from None
         language = source.metadata.get("kernelspec", {}).get("language", "python")
-        if language != "python" or any("### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source for cell in full.cells):
+        if language != "python" or any(
+            "### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source for cell in full.cells
+        ):
             raise HousefitError(
                 f"source/{self.name}/{path.name}: housefit grades Python notebooks without AUTOTEST lines. "
                 "Keep this assignment in a course that uses nbgrader's own steps."
             )
         pairs = zip(full.cells, handout.cells, strict=True)
-        return Master(path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout)
+        return Master(
+            path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout
+        )
 
     def _apply(self, steps: tuple[str, ...], notebook: Any) -> Any:
         resources: dict[str, Any] = {}
@@ -151,7 +188,11 @@ class Assignment:
             # Students may edit a code cell that is not locked, and nbgrader runs their version.
             return "given" if utils.is_locked(cell) else "answer"
         parts = self.rubric.parts if self.rubric else ()
-        return "probed" if any(cell.metadata.nbgrader.grade_id == f"test_{part.name}" for part in parts) else "test"
+        return (
+            "probed"
+            if any(cell.metadata.nbgrader.grade_id == f"test_{part.name}" for part in parts)
+            else "test"
+        )
 
 
 logging.getLogger("housefit.quiet").disabled = True  # what nbgrader logs here, it also raises

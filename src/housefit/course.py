@@ -12,8 +12,10 @@ from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from .errors import HousefitError
+from .files import write_file
 
 SETTINGS = "housefit.toml"
+COURSE_FILES = ("source", "solutions", "datasets", "nbgrader_config.py", SETTINGS, ".gitignore")
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,17 @@ class Course:
     @property
     def zone(self) -> ZoneInfo:
         return zone_named(self._settings.get("timezone", "UTC"))
+
+    def with_zone(self, name: str) -> "Course":
+        """Save a new time zone, keeping the rest of the settings file as it was written."""
+        import tomlkit
+
+        path = self.root / SETTINGS
+        settings = tomlkit.parse(path.read_text(encoding="utf-8-sig") if self._settings else "")
+        settings["timezone"] = zone_named(name).key
+        with self.locked():
+            write_file(path, tomlkit.dumps(settings), self.staging)
+        return Course(self.root)
 
     @property
     def limits(self) -> Limits:

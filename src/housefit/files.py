@@ -1,9 +1,11 @@
-"""Writes that leave either the old content or the new, never half of one."""
+"""Sets of files: their fingerprints, and writes that leave the old content or the new, never half."""
 
 import hashlib
+import io
 import shutil
 import uuid
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 
@@ -34,6 +36,20 @@ def fill_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def as_zip(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    """The same files always give the same bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in sorted(files.items()):
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = (
+                3,
+                (0o100755 if name in executable else 0o100644) << 16,
+            )
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def write_file(path: Path, content: bytes | str, staging: Path) -> None:

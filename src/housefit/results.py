@@ -1,9 +1,12 @@
 """The records that pass between the stages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
+
+from .errors import HousefitError
 
 Json = Any
 Cell = dict[str, Any]  # in nbformat 4's layout, with `source` as one string
@@ -38,6 +41,8 @@ class Submission:
     flagged_late: bool = False  # the LMS says late, without a time
     problem: str = ""  # why there is nothing to mark
     notes: tuple[Note, ...] = ()
+    bookkeeping: dict[str, bytes] = field(default_factory=dict)  # nbgrader's files, which follow the work
+    return_as: str = ""  # the start of the name under which the LMS takes feedback back
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,14 @@ class Collection:
     missing: list[Student]  # on the roster, with nothing handed in
     kind: str = ""  # of the download, such as "Canvas"
     fates: list[FileFate] = field(default_factory=list)
+
+    def only(self, students: Sequence[str]) -> list[Submission]:
+        """The submissions of these students, or all if none is named."""
+        if unknown := set(students) - {each.student.id for each in self.submissions}:
+            raise HousefitError(
+                f"There is no submission from {', '.join(sorted(unknown))}. The ids are in grades.csv."
+            )
+        return [each for each in self.submissions if not students or each.student.id in students]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +107,7 @@ class Result:
     notes: tuple[Note, ...] = ()
     problem: str = ""  # why there are no marks
     unanswered: tuple[str, ...] = ()  # answer cells left as given, as "notebook/cell"
+    outdated: dict[str, Any] = field(default_factory=dict)  # what was given by hand to an older attempt
 
 
 @dataclass(frozen=True)
@@ -105,6 +119,14 @@ class PartScore:
     score: float
     points: float
     by_hand: bool = False
+
+    @property
+    def waiting(self) -> bool:
+        return self.mark.share is None and not self.by_hand
+
+    @property
+    def passed(self) -> bool:
+        return self.score >= self.points if self.by_hand else self.mark.share == 1
 
 
 @dataclass(frozen=True)
@@ -120,3 +142,18 @@ class Standing:
     lateness: str = ""
     comments: dict[str, str] = field(default_factory=dict)  # by "notebook/cell"
     notes: tuple[Note, ...] = ()
+
+    @property
+    def mistakes(self) -> list[tuple[str, str]]:
+        """Each diagnosis, as (part, id), unless a person has since given that part full marks."""
+        return [
+            (part.part, part.mark.mistake) for part in self.parts if part.mark.mistake and not part.passed
+        ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    collection: Collection
+    standings: list[Standing]
+    ran: int  # submissions whose code was run
+    moved: list[tuple[str, float | None, float | None]]  # student, old total, new total

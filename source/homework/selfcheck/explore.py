@@ -45,13 +45,18 @@ def holding_out() -> None:
     figure = Figure(figsize=(9, 3.8))
     panels = figure.subplots(1, 2, sharey=True)
     for axes, (name, split) in zip(panels, _stored("splits").items(), strict=True):
-        axes.scatter(*np.delete(houses, split["held"], axis=0).T, s=5, color=GREY, alpha=0.3, label="training")
+        axes.scatter(
+            *np.delete(houses, split["held"], axis=0).T, s=5, color=GREY, alpha=0.3, label="training"
+        )
         axes.scatter(*houses[split["held"]].T, s=9, marker="^", color=GREEN, label="evaluation")
         errors = f"typical error: {split['training'] / 1000:.0f}k training, {split['evaluation'] / 1000:.0f}k evaluation"
         axes.set(xlabel=AREA, title=f"{name}\n{errors}")
     panels[0].set_ylabel(PRICE)
     panels[0].legend(loc="upper left")
-    show_figure(figure, "With the dearest houses put aside the two errors are far apart. With an even sample they are close.")
+    show_figure(
+        figure,
+        "With the dearest houses put aside the two errors are far apart. With an even sample they are close.",
+    )
 
 
 @exploration
@@ -63,9 +68,16 @@ def learning_rates() -> None:
         errors = np.divide(path["errors"], 1000)
         falls = errors[-1] < errors[0]
         axes.plot(errors, color=BLUE if falls else RED)
-        axes.set(title=f"α = {alpha}\n" + (f"ends at {errors[-1]:.0f}" if falls else "diverges"), xlabel="Step", ylim=(0, 500))
+        axes.set(
+            title=f"α = {alpha}\n" + (f"ends at {errors[-1]:.0f}" if falls else "diverges"),
+            xlabel="Step",
+            ylim=(0, 500),
+        )
     panels[0].set_ylabel(ERROR)
-    show_figure(figure, "Error against step at four rates: the smallest is slow, the middle two settle, the largest diverges.")
+    show_figure(
+        figure,
+        "Error against step at four rates: the smallest is slow, the middle two settle, the largest diverges.",
+    )
 
 
 @exploration
@@ -79,7 +91,10 @@ def scaling() -> None:
         axes.plot(path["intercepts"], style, color=colour, label=label)
     axes.set(xlabel="Step", ylabel="Intercept (dollars)")
     axes.legend(loc="center right")
-    show_figure(figure, "On raw areas the intercept stays under a dollar. On scaled areas it settles at its best value within 60 steps.")
+    show_figure(
+        figure,
+        "On raw areas the intercept stays under a dollar. On scaled areas it settles at its best value within 60 steps.",
+    )
 
 
 @exploration
@@ -88,7 +103,9 @@ def residuals() -> None:
     area = _houses()[0]
     figure = Figure(figsize=(9, 3.8))
     panels = figure.subplots(1, 2, sharey=True)
-    for axes, fit, title in zip(panels, _stored("residuals").values(), ("GrLivArea", "GrLivArea and GarageArea"), strict=True):
+    for axes, fit, title in zip(
+        panels, _stored("residuals").values(), ("GrLivArea", "GrLivArea and GarageArea"), strict=True
+    ):
         values, huge = np.array(fit["values"]), area > 4000
         axes.scatter(area[~huge], values[~huge], s=5, color=BLUE, alpha=0.3)
         axes.scatter(area[huge], values[huge], marker="^", color=ORANGE, label="over 4,000 sq ft")
@@ -96,7 +113,10 @@ def residuals() -> None:
         axes.set(xlabel=AREA, title=f"{title}: RMSE \\${fit['error']:,.0f}")
     panels[0].set_ylabel("Residual (thousands of dollars)")
     panels[0].legend(loc="lower left")
-    show_figure(figure, "Residuals fan out as houses get larger. Three very large houses sold for far less than predicted.")
+    show_figure(
+        figure,
+        "Residuals fan out as houses get larger. Three very large houses sold for far less than predicted.",
+    )
 
 
 def _compare(errors: dict[str, list[float]]) -> None:
@@ -104,11 +124,16 @@ def _compare(errors: dict[str, list[float]]) -> None:
     figure = Figure(figsize=(6.5, 3.8))
     axes = figure.subplots()
     for shift, colour, (label, pair) in zip((-0.2, 0.2), (BLUE, ORANGE), errors.items(), strict=False):
-        axes.bar_label(axes.bar(np.arange(2) + shift, np.divide(pair, 1000), 0.38, color=colour, label=label), fmt="%.1f")
+        axes.bar_label(
+            axes.bar(np.arange(2) + shift, np.divide(pair, 1000), 0.38, color=colour, label=label), fmt="%.1f"
+        )
     axes.set(xticks=[0, 1], xticklabels=["Training rows", "Evaluation rows"], ylabel=ERROR)
     axes.margins(y=0.3)
     axes.legend(ncols=2, loc="upper center")
-    lines = (f"{label}: {pair[0]:,.0f} on training and {pair[1]:,.0f} on evaluation." for label, pair in errors.items())
+    lines = (
+        f"{label}: {pair[0]:,.0f} on training and {pair[1]:,.0f} on evaluation."
+        for label, pair in errors.items()
+    )
     show_figure(figure, "RMSE in dollars. " + " ".join(lines))
 
 
@@ -126,6 +151,12 @@ def one_feature_or_two() -> None:
             parameters, training_error = names["linear_regression"](names["houses"], features)
         with same_random_numbers():
             evaluation = names["houses"].split(0.2)[1]
-        X, Y = (names["Matrix"].from_dataset(evaluation.select_columns(columns)) for columns in (features, ["SalePrice"]))
-        errors[" and ".join(features)] = [training_error, names["root_mean_square_error"](X.append_column(1.0), Y, parameters)]
+        X, Y = (
+            names["Matrix"].from_dataset(evaluation.select_columns(columns))
+            for columns in (features, ["SalePrice"])
+        )
+        errors[" and ".join(features)] = [
+            training_error,
+            names["root_mean_square_error"](X.append_column(1.0), Y, parameters),
+        ]
     _compare(errors)

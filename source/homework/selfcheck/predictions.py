@@ -42,7 +42,9 @@ def _models(story: Story) -> list[np.ndarray]:
             for parameters in (result, *(result if isinstance(result, list) else ())):
                 with suppress(TypeError, ValueError):
                     models.append(np.array(parameters, dtype=float).reshape(2))
-    return models + [array.ravel() for run in story.runs for _, array in run.leftovers if array.shape == (2, 1)]
+    return models + [
+        array.ravel() for run in story.runs for _, array in run.leftovers if array.shape == (2, 1)
+    ]
 
 
 def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
@@ -68,7 +70,9 @@ def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
     return prices
 
 
-def _judge_marks(panel: Panel, table: Table, models: list[np.ndarray], facts: Mapping[str, Json], story: Story) -> Verdict:
+def _judge_marks(
+    panel: Panel, table: Table, models: list[np.ndarray], facts: Mapping[str, Json], story: Story
+) -> Verdict:
     marked = _marked(panel, table)
     typical = np.array(facts["typical"])
 
@@ -76,8 +80,17 @@ def _judge_marks(panel: Panel, table: Table, models: list[np.ndarray], facts: Ma
         gaps = [abs(found - price).min(initial=np.inf) for found, price in zip(marked, prices, strict=True)]
         return bool(np.all(gaps <= np.maximum(slack, 1e-6 * abs(prices))))
 
-    if not any(len(found) for found in marked):
-        return wrong("The houses are there, but no prediction is marked at 1,000 or 2,000 sq ft. Draw a marker at each.", "predictions-not-marked")
+    if any(len(each.finite) < len(each.points) <= FEW for each in panel.series):
+        cause = f"Mend `{story.failing[0]}` first." if story.failing else "Is `alpha` too large?"
+        return wrong(f"The predictions cannot be seen: they are `nan` or infinite. {cause}")
+    upright_only = np.array_equal(*marked) and not any(
+        each.marked and len(each.points) <= FEW for each in panel.series
+    )
+    if upright_only or not any(len(found) for found in marked):
+        return wrong(
+            "The houses are there, but no price is marked at 1,000 or 2,000 sq ft. Draw a marker at each.",
+            "predictions-not-marked",
+        )
     if not all(len(found) for found in marked):
         return wrong("Only one of the two predictions is marked.", "prediction-missing")
     for model in models:
@@ -85,29 +98,56 @@ def _judge_marks(panel: Panel, table: Table, models: list[np.ndarray], facts: Ma
             if shows(prices) and np.all((typical / 4 < prices) & (prices < typical * 3)):
                 return drawn_right([panel])
     if story.failing:
-        return wrong(f"The marked prices are not those of a working model. Mend `{story.failing[0]}` first, then draw again.")
+        return wrong(
+            f"The marked prices are not those of a working model. Mend `{story.failing[0]}` first, then draw again."
+        )
     for model in models:
         if shows(model[0] * AREAS + model[1]):
-            return wrong("The marks follow your model, but it is far from the houses. Look at `steps` and `alpha`.", "poor-fit")
+            return wrong(
+                "The marks follow your model, but it is far from the houses. Look at `steps` and `alpha`.",
+                "poor-fit",
+            )
         if shows(model[1] * AREAS + model[0]):
-            return wrong("The slope and the intercept are swapped. The ones come last, so the intercept does too.", "slope-intercept-swapped")
+            return wrong(
+                "The slope and the intercept are swapped. The ones come last, so the intercept does too.",
+                "slope-intercept-swapped",
+            )
         if shows((model[0] * AREAS + model[1])[::-1]):
             return wrong("The two prices are marked at each other's areas.", "predictions-swapped")
-    verdict = wrong("The marked prices are not what your `linear_regression` model predicts from `GrLivArea`.", "not-own-model")
+        if any(shows((model[0] * AREAS + model[1]) * factor, ROUNDING * factor) for factor in (1e3, 1e-3)):
+            return wrong(
+                "The houses and the predictions are in different units, by a factor of 1,000.", "mixed-units"
+            )
+    verdict = wrong(
+        "The marked prices are not what your `linear_regression` model predicts from `GrLivArea`.",
+        "not-own-model",
+    )
     if shows(typical, 0.08 * typical):
-        return replace(verdict, review="The marked prices are plausible, but come from no model that was seen")
+        return replace(
+            verdict, review="The marked prices are plausible, but come from no model that was seen"
+        )
     return verdict
 
 
 def _judge_data(panels: list[Panel], table: Table, facts: Mapping[str, Json]) -> Verdict:
     if any(table.found(panel.transposed().points()).mean() >= ENOUGH for panel in panels):
-        return wrong("The axes are the wrong way round: area goes along the bottom, price up the side.", "axes-swapped")
+        return wrong(
+            "The axes are the wrong way round: area goes along the bottom, price up the side.", "axes-swapped"
+        )
     by_garage = Table(np.column_stack([facts["garages"], table.rows[:, 1]]), [1, 1])
     if any(by_garage.found(panel.points()).mean() >= ENOUGH for panel in panels):
-        return wrong("This is price against `GarageArea`. The task is price against `GrLivArea`.", "wrong-column")
+        return wrong(
+            "This is price against `GarageArea`. The task is price against `GrLivArea`.", "wrong-column"
+        )
     share = max(table.found(panel.points()).mean() for panel in panels)
     if share > 0.02:
-        return wrong(f"Only {share:.0%} of the houses are drawn. Draw the training rows, or all of them.", "data-missing")
+        return wrong(
+            f"Only {share:.0%} of the houses are drawn. Draw the training rows, or all of them.",
+            "data-missing",
+        )
     if all(len(each.points) <= FEW or each.straight() for panel in panels for each in panel.series):
-        return wrong("The houses are not drawn. Plot `SalePrice` against `GrLivArea` under your predictions.", "data-missing")
+        return wrong(
+            "The houses are not drawn. Plot `SalePrice` against `GrLivArea` under your predictions.",
+            "data-missing",
+        )
     return wrong("The points drawn are not the houses' `SalePrice` against their `GrLivArea`.")

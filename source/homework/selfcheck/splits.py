@@ -18,12 +18,19 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
     parts = _pair(value)
     if value is None:
         return wrong("`split` gave None. Hand the two parts back with `return`.", "no-return")
-    if not parts or not all(isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list) for part in parts):
-        return wrong("`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type")
+    if not parts or not all(
+        isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list)
+        for part in parts
+    ):
+        return wrong(
+            "`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type"
+        )
     if any(bare(part)[:1] != [header] for part in parts):
         return wrong("Both parts have to start with the header.", "header-dropped")
     if any(header in bare(part)[1:] for part in parts):
-        return wrong("The header is among the rows of one part. Set it aside before you split.", "header-duplicated")
+        return wrong(
+            "The header is among the rows of one part. Set it aside before you split.", "header-duplicated"
+        )
     place = {str(row): index for index, row in enumerate(body)}
     training, evaluation = ([place.get(str(row)) for row in bare(part)[1:]] for part in parts)
     counts = Counter(training + evaluation)
@@ -32,18 +39,27 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
     if max(counts.values(), default=0) > 1:
         return wrong("Some rows come back twice. Each row goes in exactly one part.", "split-repeats-row")
     if len(counts) < len(body):
-        return wrong("Some rows are in neither part. Look at where your loop or slice starts and ends.", "split-loses-row")
+        return wrong(
+            "Some rows are in neither part. Look at where your loop or slice starts and ends.",
+            "split-loses-row",
+        )
     wanted = share * len(body)
     if abs(len(evaluation) - wanted) > 1 + 1e-9:
         if abs(len(training) - wanted) <= 1 + 1e-9:
-            return wrong("The parts are the wrong way round: training comes first, and `percentage` is the evaluation's share.", "split-pair-swapped")
+            return wrong(
+                "The parts are the wrong way round: training comes first, and `percentage` is the evaluation's share.",
+                "split-pair-swapped",
+            )
         return wrong(
             f"Asked for a share of {share:g}, it put aside {len(evaluation) / len(body):.3g} of the rows. It has to be right to one row.",
             "split-wrong-share",
         )
     for rows in (evaluation, training):
         if len({3 * index // len(body) for index in rows if index is not None}) < 3:
-            return wrong("The evaluation rows are bunched together. Draw them from all through the table.", "split-from-one-end")
+            return wrong(
+                "The evaluation rows are bunched together. Draw them from all through the table.",
+                "split-from-one-end",
+            )
     return None
 
 
@@ -67,11 +83,19 @@ def judge_training_rows(case: Json, value: Json) -> Verdict | None:
     if size == count:
         return wrong("It trains on all the rows. Train on the training part only.", "trains-on-wrong-rows")
     if abs(size - 0.2 * count) <= 1:
-        return wrong("It trains on the 20% that should be put aside. `split` gives the training part first.", "trains-on-wrong-rows")
+        return wrong(
+            "It trains on the 20% that should be put aside. `split` gives the training part first.",
+            "trains-on-wrong-rows",
+        )
     if abs(size - 0.8 * count) > 1:
-        return wrong(f"It trains on about {size / count:.0%} of the rows. The split is 80/20.", "split-wrong-share")
+        return wrong(
+            f"It trains on about {size / count:.0%} of the rows. The split is 80/20.", "split-wrong-share"
+        )
     if not math.isclose(slope, alpha * 2**count, rel_tol=1e-6):
-        return wrong("The features and the prices come from different rows. Split once, then pick the columns.", "rows-mismatched")
+        return wrong(
+            "The features and the prices come from different rows. Split once, then pick the columns.",
+            "rows-mismatched",
+        )
     if not error_fits:
         return wrong("The error that it returns is not measured on the training rows.", "error-on-wrong-rows")
     return None

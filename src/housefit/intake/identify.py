@@ -32,7 +32,9 @@ class Identifier:
         """For each cell, the index of ours that it is a version of; None for one that was added."""
         found: list[int | None] = []
         for cell in cells:
-            found.append(self._clearly(cell, after=next((each for each in reversed(found) if each is not None), -1)))
+            found.append(
+                self._clearly(cell, after=next((each for each in reversed(found) if each is not None), -1))
+            )
         for place, cell in enumerate(cells):
             if found[place] is None and cell.cell_type == "code":
                 found[place] = self._by_likeness(cell, set(found))
@@ -42,16 +44,31 @@ class Identifier:
     def likeness(self, cells: Sequence[TypedCell]) -> set[str]:
         """What the notebook has in common with ours, in signs that can be compared across assignments."""
         texts = {essence(cell.source) for cell in cells} & self._by_text.keys()
-        names = {name for cell in cells for name in DEFINITION.findall(cell.source)} & self._by_definition.keys()
-        ids = {name for cell in cells for name in cell.ids} & {cell.grade_id for cell in self.master.cells if cell.graded or cell.role == "answer"}
-        return {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
+        names = {
+            name for cell in cells for name in DEFINITION.findall(cell.source)
+        } & self._by_definition.keys()
+        ids = {name for cell in cells for name in cell.ids} & {
+            cell.grade_id for cell in self.master.cells if cell.graded or cell.role == "answer"
+        }
+        return (
+            {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
+        )
 
     def _clearly(self, cell: TypedCell, after: int) -> int | None:
         claimed = next((self._by_id[name] for name in cell.ids if name in self._by_id), None)
         same_text = self._by_text.get(essence(cell.source), [])
         if claimed in same_text or not same_text:
             is_code = cell.cell_type == "code"
-            return None if claimed is None or (is_code and self.master.cells[claimed].full["cell_type"] != "code" and self.master.cells[claimed].role == "lesson") else claimed
+            return (
+                None
+                if claimed is None
+                or (
+                    is_code
+                    and self.master.cells[claimed].full["cell_type"] != "code"
+                    and self.master.cells[claimed].role == "lesson"
+                )
+                else claimed
+            )
         if claimed is not None and self.master.cells[claimed].role == "answer":
             return claimed
         return next((index for index in same_text if index > after), same_text[-1])
@@ -62,7 +79,11 @@ class Identifier:
             if name in self._by_definition and self._by_definition[name] not in taken:
                 return self._by_definition[name]
         for index, ours in self._lines.items():
-            if index not in taken and self.master.cells[index].role == "given" and 2 * len(ours & lines) > len(ours):
+            if (
+                index not in taken
+                and self.master.cells[index].role == "given"
+                and 2 * len(ours & lines) > len(ours)
+            ):
                 return index
         return None
 
@@ -74,7 +95,13 @@ class Identifier:
             known = [(each, place) for place, each in enumerate(found) if each is not None]
             start = max((pair for pair in known if pair[0] < index), default=(0, -1))[1] + 1
             end = next((place for each, place in known if place >= start and each > index), len(cells))
-            free = [place for place in range(start, end) if found[place] is None and cells[place].cell_type == ours.full["cell_type"] and cells[place].source.strip()]
+            free = [
+                place
+                for place in range(start, end)
+                if found[place] is None
+                and cells[place].cell_type == ours.full["cell_type"]
+                and cells[place].source.strip()
+            ]
             upto = found[end] if end < len(cells) else len(self.master.cells)
             more = sum(cell.role == "answer" for cell in self.master.cells[index + 1 : upto])
             # A stub that defines functions would have been recognised by their names.
@@ -86,4 +113,6 @@ def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
     """Whether it is as we gave it out, now or in an earlier release."""
     if essence(cell.source) == essence(ours.handout["source"]):
         return True
-    return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(from_dict({**ours.handout, "source": cell.source}))
+    return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(
+        from_dict({**ours.handout, "source": cell.source})
+    )

@@ -1,6 +1,7 @@
 """Reads a student's notebook, keeping only what they typed."""
 
 import json
+import logging
 import re
 from dataclasses import dataclass
 
@@ -20,7 +21,10 @@ OTHER_FORMATS = (
     (rb"Rar!|7z\xbc\xaf|\x1f\x8b", "an archive other than a zip"),
     (rb"\x89PNG|\xff\xd8\xff|GIF8", "a picture"),
     (rb"\{\\rtf", "a rich text document"),
-    (rb"(?ms).{0,2000}?^(#!|# In\[|# %%|# -\*- coding|import \w|from \w+ import|def \w+\()", "a Python script"),
+    (
+        rb"(?ms).{0,2000}?^(#!|# In\[|# %%|# -\*- coding|import \w|from \w+ import|def \w+\()",
+        "a Python script",
+    ),
 )
 
 
@@ -36,10 +40,15 @@ def as_text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
+logging.getLogger("bs4.dammit").disabled = True  # it warns about every file that is empty or not text
+
+
 def read_cells(data: bytes) -> list[TypedCell]:
     """Raises `Unreadable`, with words that complete "The file …"."""
     if len(data) > MOST_BYTES or data.count(b",") + data.count(b"[") + data.count(b"{") > MOST_VALUES:
-        raise Unreadable(f"is past the limit for a notebook ({MOST_BYTES // 10**6} MB, {MOST_VALUES:,} values)")
+        raise Unreadable(
+            f"is past the limit for a notebook ({MOST_BYTES // 10**6} MB, {MOST_VALUES:,} values)"
+        )
     text = as_text(data).strip(" \t\r\n\0\x1a\ufeff")
     if not text:
         raise Unreadable("is empty")
@@ -61,8 +70,12 @@ def read_cells(data: bytes) -> list[TypedCell]:
 
 
 def _cells_of(notebook: Json) -> list[Json]:
-    sheets = notebook.get("worksheets") if isinstance(notebook.get("worksheets"), list) else [notebook]  # nbformat 3
-    lists = [sheet["cells"] for sheet in sheets if isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)]
+    sheets = (
+        notebook.get("worksheets") if isinstance(notebook.get("worksheets"), list) else [notebook]
+    )  # nbformat 3
+    lists = [
+        sheet["cells"] for sheet in sheets if isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)
+    ]
     if not lists:
         raise Unreadable("is JSON, but not a notebook: it has no cells")
     return [cell for cells in lists for cell in cells]
@@ -74,9 +87,15 @@ def _typed(cell: Json) -> TypedCell:
 
     source = cell.get("source", cell.get("input"))
     source = "".join(line for line in source if isinstance(line, str)) if isinstance(source, list) else source
-    source = re.sub(r"\r\n?", "\n", source if isinstance(source, str) else "").encode(errors="replace").decode()
+    source = (
+        re.sub(r"\r\n?", "\n", source if isinstance(source, str) else "").encode(errors="replace").decode()
+    )
     nbgrader = field(cell.get("metadata"), "nbgrader")
-    ids = (field(nbgrader, "grade_id"), cell.get("id"), field(cell.get("metadata"), "id"))  # Colab uses the last
+    ids = (
+        field(nbgrader, "grade_id"),
+        cell.get("id"),
+        field(cell.get("metadata"), "id"),
+    )  # Colab uses the last
     return TypedCell(
         cell["cell_type"] if cell.get("cell_type") in ("code", "raw") else "markdown",
         source.removeprefix("\ufeff"),

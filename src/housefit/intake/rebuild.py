@@ -22,7 +22,9 @@ def rebuild(cells: Sequence[TypedCell], identifier: Identifier, data_files: Coll
 
 
 class _Rebuilder:
-    def __init__(self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]) -> None:
+    def __init__(
+        self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]
+    ) -> None:
         self._ours = identifier.master.cells
         self._repairs: dict[str, list[str]] = {}
         self._cells = [self._with_our_paths(cell, data_files) for cell in cells]
@@ -48,9 +50,14 @@ class _Rebuilder:
             if place in self._in_place:
                 self._restore_what_follows(index)
         self._catch_up(len(self._ours), len(self._cells))
-        if self._cells and not any(name in {ours.grade_id for ours in self._ours} for cell in self._cells for name in cell.ids):
+        if self._cells and not any(
+            name in {ours.grade_id for ours in self._ours} for cell in self._cells for name in cell.ids
+        ):
             self._repairs["The cells had lost their ids and were recognised by their content"] = []
-        notes = [Note(f"{text}: {', '.join(dict.fromkeys(names))}" if names else text) for text, names in self._repairs.items()]
+        notes = [
+            Note(f"{text}: {', '.join(dict.fromkeys(names))}" if names else text)
+            for text, names in self._repairs.items()
+        ]
         return Rebuilt(self._steps, notes)
 
     def _catch_up(self, index: int, place: int) -> None:
@@ -66,7 +73,11 @@ class _Rebuilder:
         """Missing given cells and stubs go in early, above any cell that the student put in their place."""
         present = {self._found[place] for place in self._in_place}
         for later, ours in enumerate(self._ours[index + 1 :], start=index + 1):
-            if later in present or ours.role == "test" or (ours.role == "answer" and later in self._last_place):
+            if (
+                later in present
+                or ours.role == "test"
+                or (ours.role == "answer" and later in self._last_place)
+            ):
                 return
             if later not in self._emitted:
                 self._restore(later)
@@ -76,7 +87,9 @@ class _Rebuilder:
     def _restore(self, index: int) -> None:
         ours = self._ours[index]
         if ours.grade_id and ours.role != "lesson":
-            self._repair("Put back in place" if index in self._last_place else "Restored missing cells", index)
+            self._repair(
+                "Put back in place" if index in self._last_place else "Restored missing cells", index
+            )
         self._emit(index, ours.handout["source"] if ours.role == "answer" else ours.full["source"])
 
     def _emit(self, index: int, source: str) -> None:
@@ -85,12 +98,25 @@ class _Rebuilder:
         if own and ours.grade_id:
             self._section = ours.grade_id
         runs = kind == "code" and ours.role in ("answer", "given", "test")
-        self._steps.append(Step(kind, source, index, own, runs, ours.role == "test", ours.grade_id if own else "", self._section))
+        self._steps.append(
+            Step(
+                kind,
+                source,
+                index,
+                own,
+                runs,
+                ours.role == "test",
+                ours.grade_id if own else "",
+                self._section,
+            )
+        )
         self._emitted.add(index)
 
     def _add(self, cell_type: str, source: str, home: str = "") -> None:
         if source.strip():
-            self._steps.append(Step(cell_type, source, None, True, cell_type == "code", False, home, self._section))
+            self._steps.append(
+                Step(cell_type, source, None, True, cell_type == "code", False, home, self._section)
+            )
 
     def _answer(self, cell: TypedCell, index: int) -> None:
         ours = self._ours[index]
@@ -113,7 +139,9 @@ class _Rebuilder:
         ours = self._ours[index]
         before = after = ""
         if not is_untouched(cell, ours):
-            if ours.full["cell_type"] != "code" or (cell.cell_type != "code" and statements(cell.source) is None):
+            if ours.full["cell_type"] != "code" or (
+                cell.cell_type != "code" and statements(cell.source) is None
+            ):
                 self._add(cell.cell_type, cell.source)
             elif ours.grade_id:
                 before, after = typed_into(cell.source, ours.handout["source"])
@@ -127,7 +155,8 @@ class _Rebuilder:
         for source in early:
             self._add("code", source)
         awaited = ours.role == "test" and any(
-            each.role == "answer" and earlier not in self._emitted for earlier, each in enumerate(self._ours[:index])
+            each.role == "answer" and earlier not in self._emitted
+            for earlier, each in enumerate(self._ours[:index])
         )
         if place in self._in_place and index not in self._emitted and not awaited:
             self._emit(index, ours.full["source"])
@@ -137,7 +166,9 @@ class _Rebuilder:
     def _with_our_paths(self, cell: TypedCell, data_files: Collection[str]) -> TypedCell:
         """Point a path to the student's own copy of a data file at ours."""
         source = cell.source
-        for name in (name for name in data_files if cell.cell_type == "code" and "/" not in name and name in source):
+        for name in (
+            name for name in data_files if cell.cell_type == "code" and "/" not in name and name in source
+        ):
             source = re.sub(rf"""(["'])[^"'\n]{{0,300}}[/\\]{re.escape(name)}\1""", rf"\g<1>{name}\1", source)
             if source != cell.source:
                 self._repairs.setdefault("Read our copy of", []).append(name)

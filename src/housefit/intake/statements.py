@@ -34,8 +34,14 @@ def statements(source: str) -> tuple[Statement, ...] | None:
             start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
             shares_a_line = sum(other.lineno == node.lineno for other in body[:200]) > 1
             text = ast.unparse(node) if shares_a_line else "\n".join(lines[start - 1 : node.end_lineno])
-            names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
-            found.append(Statement(text, ast.dump(node), frozenset({node.name} if hasattr(node, "name") else names)))
+            names = {
+                each.id
+                for each in ast.walk(node)
+                if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+            }
+            found.append(
+                Statement(text, ast.dump(node), frozenset({node.name} if hasattr(node, "name") else names))
+            )
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tuple(found)
@@ -51,5 +57,9 @@ def typed_into(theirs: str, ours: str) -> tuple[str, str]:
     replaced = {name for each in given if each.meaning not in kept for name in each.binds}
     own = [each for each in typed if each.meaning not in kept]
     last = max((index for index, each in enumerate(own) if each.binds & replaced), default=-1)
-    before = [each for each in own[: last + 1] if each.binds & replaced or each.text.startswith(("import ", "from "))]
+    before = [
+        each
+        for each in own[: last + 1]
+        if each.binds & replaced or each.text.startswith(("import ", "from "))
+    ]
     return "\n".join(each.text for each in before), "\n".join(each.text for each in own if each not in before)

@@ -26,7 +26,9 @@ class Solutions:
         self.rubric, self._folder = rubric, folder
         for name in ("reference", "cases", "mistakes"):
             if not (folder / f"{name}.py").exists():
-                raise HousefitError(f"solutions/{folder.name}/{name}.py is missing, so nothing can be marked.")
+                raise HousefitError(
+                    f"solutions/{folder.name}/{name}.py is missing, so nothing can be marked."
+                )
         self._reference = vars(load_module(folder / "reference.py"))
         self._cases = load_module(folder / "cases.py")
         self._mistakes: list[Mistake] = load_module(folder / "mistakes.py").MISTAKES
@@ -73,13 +75,21 @@ class Solutions:
             raise HousefitError(f"cases.py has no cases for {part.name}, so any answer would pass.")
         cases = [_as_data(case) for case in given]
         for case, stored, outcome in zip(given, cases, self._outcomes(part, cases), strict=True):
-            fault = outcome.get("error") or (case.by_rule and part.rule and part.rule(stored, outcome["value"]))
+            fault = outcome.get("error") or (
+                case.by_rule and part.rule and part.rule(stored, outcome["value"])
+            )
             if fault:
-                raise HousefitError(f"The reference for {part.name} fails its own case `{case.call}`: {fault}")
+                raise HousefitError(
+                    f"The reference for {part.name} fails its own case `{case.call}`: {fault}"
+                )
             if not case.by_rule:
                 stored["expected"] = outcome["value"]
         mistakes = [
-            {"id": mistake.id, "message": mistake.message, "outcomes": self._outcomes_of(mistake, part, cases)}
+            {
+                "id": mistake.id,
+                "message": mistake.message,
+                "outcomes": self._outcomes_of(mistake, part, cases),
+            }
             for mistake in self._mistakes
             if mistake.part == part.name
         ]
@@ -93,14 +103,18 @@ class Solutions:
             outcomes = self._outcomes(part, cases)
         finally:
             install(self._reference, name, right)
-        return [outcome if "expected" in case else None for case, outcome in zip(cases, outcomes, strict=True)]
+        return [
+            outcome if "expected" in case else None for case, outcome in zip(cases, outcomes, strict=True)
+        ]
 
     def _outcomes(self, part: Function, cases: list[Json]) -> list[Json]:
         evidence = run_trial(self._reference, self.rubric, part, cases, trace=False)
         if evidence["missing"]:
             raise HousefitError(f"reference.py does not define {evidence['missing'][0]}.")
         return [
-            {"error": outcome["error"]["name"]} if "error" in outcome else {"value": in_form(outcome["value"], part.returns)}
+            {"error": outcome["error"]["name"]}
+            if "error" in outcome
+            else {"value": in_form(outcome["value"], part.returns)}
             for outcome in evidence["outcomes"]
         ]
 

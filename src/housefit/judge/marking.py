@@ -42,7 +42,9 @@ class _FunctionMarker:
             if verdict.state != "wrong":
                 continue
             others = [name for name in verdicts if name != part.name and verdicts[name].state != "right"]
-            verdicts[part.name] = self._with_stand_ins(part, others) or _explained(verdict, visible[part.name])
+            verdicts[part.name] = self._with_stand_ins(part, others) or _explained(
+                verdict, visible[part.name]
+            )
         return verdicts
 
     def _on_its_own(self, part: Function, visible: Verdict) -> Verdict:
@@ -67,29 +69,42 @@ class _FunctionMarker:
         if not leaned_on and verdict.state != "right":
             return None
         # A failing task may still do something that this one needs, such as setting an attribute.
-        retries = [(LAST, [name for name in failing if name != kept]) for kept in leaned_on if len(failing) > 1]
+        retries = [
+            (LAST, [name for name in failing if name != kept]) for kept in leaned_on if len(failing) > 1
+        ]
         retries += [(version, failing) for version in self._versions(part)[1:]]
         for version, replaced in retries if verdict.state != "right" else ():
             if (again := self._try(part, version, replaced)[0]).state == "right":
                 verdict = again
                 break
         if verdict.state == "right":
-            return replace(verdict, message=f"{verdict.message} It was tested with working versions of the tasks that it needs.")
+            return replace(
+                verdict,
+                message=f"{verdict.message} It was tested with working versions of the tasks that it needs.",
+            )
         return verdict
 
     def _versions(self, part: Function) -> list[int]:
         """The end of the notebook, then each cell that defined the part, latest first."""
-        defining = [run.record["version"] for run in self._story.runs if part.name in run.record.get("defined", [])]
+        defining = [
+            run.record["version"] for run in self._story.runs if part.name in run.record.get("defined", [])
+        ]
         return [LAST, *reversed(defining[-MOST_VERSIONS:])]
 
-    def _try(self, part: Function, version: int, replaced: Sequence[str] = (), hidden: bool = True) -> tuple[Verdict, list[str]]:
+    def _try(
+        self, part: Function, version: int, replaced: Sequence[str] = (), hidden: bool = True
+    ) -> tuple[Verdict, list[str]]:
         key = (self._solutions.hidden if hidden else self._solutions.visible)["parts"][part.name]
         evidence = self._probe(
             {
                 "part": part.name,
                 "version": version,
                 "cases": [{"call": case["call"], "inputs": case["inputs"]} for case in key["cases"]],
-                "stand_ins": {name: source for other in replaced for name, source in self._solutions.stand_ins[other].items()},
+                "stand_ins": {
+                    name: source
+                    for other in replaced
+                    for name, source in self._solutions.stand_ins[other].items()
+                },
             }
         )
         for outcome in evidence.get("outcomes", []):
@@ -100,7 +115,10 @@ class _FunctionMarker:
 
 def _best(verdicts: list[Verdict]) -> Verdict:
     """A pass if there is one, otherwise the verdict that says the most."""
-    return min(verdicts, key=lambda verdict: (verdict.state != "right", verdict.state != "wrong", not verdict.mistake))
+    return min(
+        verdicts,
+        key=lambda verdict: (verdict.state != "right", verdict.state != "wrong", not verdict.mistake),
+    )
 
 
 def _explained(hidden: Verdict, visible: Verdict) -> Verdict:

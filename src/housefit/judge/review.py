@@ -6,11 +6,21 @@ from ..probe.story import Run
 from ..probe.verdicts import Verdict
 from ..results import Mark, Note
 
-LIMITS = ("endless", "out-of-memory", "out-of-time", "disk-full", "too-many-processes", "too-much-output", "stopped")
+LIMITS = (
+    "endless",
+    "out-of-memory",
+    "out-of-time",
+    "disk-full",
+    "too-many-processes",
+    "too-much-output",
+    "stopped",
+)
 ONLY_THEY_HAD = ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
 
 
-def review_notes(marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: Sequence[Run]) -> Iterator[Note]:
+def review_notes(
+    marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: Sequence[Run]
+) -> Iterator[Note]:
     for part, verdict in verdicts.items():
         if verdict.review:
             yield Note(f"{part}: {verdict.review}", review=True)
@@ -21,11 +31,15 @@ def review_notes(marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: S
     for run in runs:
         error, where = run.error or {}, f"cell {run.home}" if run.home else "an added cell"
         if error.get("stopped"):
-            causes.append(Note(f"Stopped {where}: {error['text']}", review=unexplained and error["stopped"] in LIMITS))
+            causes.append(
+                Note(f"Stopped {where}: {error['text']}", review=unexplained and error["stopped"] in LIMITS)
+            )
         elif error.get("name") in ONLY_THEY_HAD:
             causes.append(Note(f"In {where}, {error['name']}: {error['text']}", review=unexplained))
     yield from dict.fromkeys(causes)
     for mark in lost:
         at_a_limit = mark.mistake in LIMITS or "MemoryError" in mark.message
-        if not any(cause.review for cause in causes) and (at_a_limit or any(name in mark.message for name in ONLY_THEY_HAD)):
+        if not any(cause.review for cause in causes) and (
+            at_a_limit or any(name in mark.message for name in ONLY_THEY_HAD)
+        ):
             yield Note(f"{mark.cell.removeprefix('test_')}: {mark.message}", review=True)

@@ -1,4 +1,4 @@
-"""Reads the data out of Matplotlib figures as they are shown, saved, cleared or closed."""
+"""Reads the data out of Matplotlib figures as they are shown, saved or closed."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -34,8 +34,6 @@ class FigureWatcher:
         self._last: deque[Json] = deque(maxlen=MOST_FIGURES // 2)
         self._unread: deque[Figure] = deque(maxlen=MOST_FIGURES)
         _before(Figure, "__init__", self._unread.append)
-        _before(Figure, "clear", self._read)
-        _before(Axes, "cla", lambda axes: self._read(axes.figure.figure))
         _before(FigureCanvasBase, "print_figure", lambda canvas: self._read(canvas.figure))
 
     def take(self) -> list[Json]:
@@ -78,11 +76,11 @@ def read_figure(figure: Figure) -> list[Json]:
         (figure.get_supxlabel() or any(axes.get_xlabel() for axes in figure.axes))
         and (figure.get_supylabel() or any(axes.get_ylabel() for axes in figure.axes))
     )
-    for axes in (each for outer in figure.axes for each in (outer, *outer.child_axes)):
-        if not isinstance(axes, Axes):
-            continue
+    everywhere: list[Any] = [each for outer in figure.axes for each in (outer, *outer.child_axes)]
+    for axes in (each for each in everywhere if isinstance(each, Axes)):
         series = []
-        for kind, drawn in islice(_series(axes), MOST_SERIES):
+        twins = axes._twinned_axes.get_siblings(axes)  # type: ignore[attr-defined]  # one frame, one picture
+        for kind, drawn in islice((each for twin in twins for each in _series(twin)), MOST_SERIES):
             points = np.ma.filled(np.ma.asarray(drawn, dtype=float), np.nan).reshape(-1, 2)
             points = points[:: len(points) // MOST_POINTS + 1]
             if 0 < len(points) <= room:
@@ -110,7 +108,9 @@ def _series(axes: Axes) -> Iterator[tuple[str, Any]]:
             yield "markers", collection.get_offsets()
         elif isinstance(collection, LineCollection):
             yield from (("line", segment) for segment in collection.get_segments())
-        elif type(collection).__name__ == "FillBetweenPolyCollection":  # students may have an older Matplotlib
+        elif (
+            type(collection).__name__ == "FillBetweenPolyCollection"
+        ):  # students may have an older Matplotlib
             for outline in (np.asarray(path.vertices) for path in collection.get_paths()):
                 half = len(outline) // 2  # the outline runs along the first edge, then back along the second
                 yield from (("line", outline[1:half]), ("line", outline[half + 1 : -1][::-1]))

@@ -1,9 +1,7 @@
 """The self-check that a student calls from the notebook."""
 
 import _thread
-import html
 import os
-import re
 import threading
 from collections.abc import Callable
 from functools import cached_property
@@ -19,6 +17,7 @@ from .rubric import Function, Rubric
 from .story import Run, Story
 from .trials import run_trial
 from .verdicts import UNATTEMPTED, Verdict, blocked_by
+from .wording import marked_up
 
 PATIENCE_SECONDS = 3
 MOST_RUNS = 200
@@ -35,11 +34,6 @@ class CheckFailed(Exception):
 
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
-
-
-def marked_up(message: str) -> str:
-    """A message as HTML, with its `quoted code` set as code."""
-    return re.sub(r"`([^`]*)`", r"<code>\1</code>", html.escape(message))
 
 
 class SelfCheck:

@@ -52,7 +52,9 @@ def kind_of(value: Json, wanted: Json) -> str:
         return f"an {name}" if name[0] in "aeiouAEIOU" else f"a {name}"
     if value is None:
         return "None"
-    return "a number" if is_number(value) else {list: "a list", str: "a string", bool: "a boolean"}[type(value)]
+    return (
+        "a number" if is_number(value) else {list: "a list", str: "a string", bool: "a boolean"}[type(value)]
+    )
 
 
 def shape_of(value: Json) -> tuple[int, ...]:
@@ -67,6 +69,8 @@ def common_factor(pairs: list[tuple[Json, Json]]) -> float | None:
     try:
         got, wanted = (np.concatenate([np.ravel(bare(pair[side])) for pair in pairs]) for side in (0, 1))
         factor = float(got @ wanted / (wanted @ wanted))
-        return factor if factor and len(got) > 1 and np.allclose(got, factor * wanted, rtol=TOLERANCE) else None
+        return (
+            factor if factor and len(got) > 1 and np.allclose(got, factor * wanted, rtol=TOLERANCE) else None
+        )
     except (TypeError, ValueError):
         return None

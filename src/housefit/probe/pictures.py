@@ -49,10 +49,16 @@ class Panel:
     @classmethod
     def read(cls, data: Json) -> "Panel":
         series = [Series(unpack(points), kind) for kind, points in data["series"]]
+        dots = [each for each in series if len(each.points) == 1 and each.marked]
+        if len(dots) > 2:  # drawn a point at a time
+            series = [each for each in series if len(each.points) > 1 or not each.marked]
+            series.append(Series(np.vstack([each.points for each in dots]), "markers"))
         return cls(series, data["labelled"], data["text_axis"])
 
     def points(self, marked_only: bool = False) -> np.ndarray:
-        return np.vstack([NO_POINTS, *(each.finite for each in self.series if each.marked or not marked_only)])
+        return np.vstack(
+            [NO_POINTS, *(each.finite for each in self.series if each.marked or not marked_only)]
+        )
 
     def converted(self, x: Conversion, y: Conversion) -> "Panel":
         series = [
@@ -66,7 +72,11 @@ class Panel:
 
 
 def drawn_right(panels: Sequence[Panel]) -> Verdict:
-    remark = "" if any(panel.labelled for panel in panels) else " Label both axes, with units, so that a reader knows what they show."
+    remark = (
+        ""
+        if any(panel.labelled for panel in panels)
+        else " Label both axes, with units, so that a reader knows what they show."
+    )
     return Verdict("right", f"Right.{remark}")
 
 
@@ -77,7 +87,10 @@ def nothing_drawn(panels: Sequence[Panel]) -> Verdict | None:
     if not any(each.kind != "note" for panel in panels for each in panel.series):
         return wrong("The figure has axes, but nothing is drawn on them.", "empty-figure")
     if any(panel.text_axis for panel in panels):
-        return wrong("An axis was given text, so its values are spaced evenly. Turn them into numbers.", "text-not-numbers")
+        return wrong(
+            "An axis was given text, so its values are spaced evenly. Turn them into numbers.",
+            "text-not-numbers",
+        )
     return None
 
 

@@ -23,7 +23,9 @@ class _Discard(io.TextIOBase):
         return len(text)
 
 
-def run_trial(namespace: Namespace, rubric: Rubric, part: Function, cases: Sequence[Json], trace: bool) -> Json:
+def run_trial(
+    namespace: Namespace, rubric: Rubric, part: Function, cases: Sequence[Json], trace: bool
+) -> Json:
     """The evidence on one part. With `trace`, it says which other parts were called."""
     definitions = {name: lookup(namespace, name) for name in part.defines}
     evidence: Json = {
@@ -35,7 +37,12 @@ def run_trial(namespace: Namespace, rubric: Rubric, part: Function, cases: Seque
     if evidence["missing"] or evidence["stubs"]:
         return evidence
     called: set[CodeType] = set()
-    with same_random_numbers(), redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings():
+    with (
+        same_random_numbers(),
+        redirect_stdout(_Discard()),
+        redirect_stderr(_Discard()),
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore")
         for case in cases:
             outcome = _run_case(namespace, rubric, part, case, called if trace else None)
@@ -50,7 +57,9 @@ def run_trial(namespace: Namespace, rubric: Rubric, part: Function, cases: Seque
     return evidence
 
 
-def _run_case(namespace: Namespace, rubric: Rubric, part: Function, case: Json, called: set[CodeType] | None) -> Json:
+def _run_case(
+    namespace: Namespace, rubric: Rubric, part: Function, case: Json, called: set[CodeType] | None
+) -> Json:
     profiler = sys.getprofile()
     try:
         if called is not None:

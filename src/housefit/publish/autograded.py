@@ -11,7 +11,9 @@ from .markup import from_markdown, sanitised, without_escapes
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
 
-def autograded_notebook(master: Master, steps: Sequence[Step], outputs: Mapping[Step, Json], marks: Sequence[Mark]) -> Json:
+def autograded_notebook(
+    master: Master, steps: Sequence[Step], outputs: Mapping[Step, Json], marks: Sequence[Mark]
+) -> Json:
     verdicts = {mark.cell: mark for mark in marks}
     cells = []
     for number, step in enumerate(steps):
@@ -21,7 +23,12 @@ def autograded_notebook(master: Master, steps: Sequence[Step], outputs: Mapping[
         metadata = {"housefit": {"role": ours.role if ours else "added", "section": step.section}}
         if ours and ours.grade_id:
             metadata["nbgrader"] = ours.full["metadata"]["nbgrader"]
-        cell: Cell = {"cell_type": step.cell_type, "id": f"cell-{number}", "metadata": metadata, "source": step.source}
+        cell: Cell = {
+            "cell_type": step.cell_type,
+            "id": f"cell-{number}",
+            "metadata": metadata,
+            "source": step.source,
+        }
         if step.cell_type == "code":
             shown = list(_safe(outputs.get(step, [])))
             if ours and ours.role == "probed":
@@ -35,7 +42,11 @@ def autograded_notebook(master: Master, steps: Sequence[Step], outputs: Mapping[
 
 def _inert(step: Step) -> str:
     """A student's text as one block of clean HTML, which no Markdown reader will look inside."""
-    markup = from_markdown(step.source) if step.cell_type == "markdown" else f"<pre>{html.escape(step.source)}</pre>"
+    markup = (
+        from_markdown(step.source)
+        if step.cell_type == "markdown"
+        else f"<pre>{html.escape(step.source)}</pre>"
+    )
     return "<div>" + markup.strip().replace("\n", "&#10;").replace("\r", "") + "</div>"
 
 
@@ -56,9 +67,17 @@ def _safe(outputs: Json) -> Iterator[Json]:
             yield {"output_type": kind, "name": name, "text": without_escapes(output["text"])}
         elif kind == "error":
             texts = {name: without_escapes(output[name]) for name in ("ename", "evalue")}
-            yield {"output_type": kind, **texts, "traceback": [without_escapes(line) for line in output["traceback"]]}
+            yield {
+                "output_type": kind,
+                **texts,
+                "traceback": [without_escapes(line) for line in output["traceback"]],
+            }
         elif data := _safe_data(output["data"]):
-            result = {"output_type": kind, "execution_count": None} if kind == "execute_result" else {"output_type": "display_data"}
+            result = (
+                {"output_type": kind, "execution_count": None}
+                if kind == "execute_result"
+                else {"output_type": "display_data"}
+            )
             yield result | {"data": data, "metadata": {}}
 
 

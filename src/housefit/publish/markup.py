@@ -47,7 +47,9 @@ class _Renderer(mistune.HTMLRenderer):
         return f"<h3>{text}</h3>"
 
 
-_markdown = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["math", "table", "strikethrough"])
+_markdown = mistune.create_markdown(
+    renderer=_Renderer(escape=False), plugins=["math", "table", "strikethrough"]
+)
 
 
 @lru_cache(maxsize=512)  # the lesson's text is the same for everyone

@@ -46,7 +46,9 @@ class _Version:
             for value in namespace.values()
             if type(value) is ModuleType or (isinstance(value, type) and value.__module__ == "__main__")
         ]
-        return cls(dict(namespace), [(owner, dict(vars(owner))) for owner in owners if owner not in (sys, builtins)])
+        return cls(
+            dict(namespace), [(owner, dict(vars(owner))) for owner in owners if owner not in (sys, builtins)]
+        )
 
     def restore(self, namespace: Namespace) -> None:
         namespace.clear()
@@ -110,4 +112,6 @@ class Agent:
             exec("from __future__ import annotations\n" + source, scope)
             install(self._namespace, name, scope[name.rpartition(".")[2]])
         part: Any = self._rubric[request["part"]]
-        return run_trial(self._namespace, self._rubric, part, request["cases"], trace=bool(request["stand_ins"]))
+        return run_trial(
+            self._namespace, self._rubric, part, request["cases"], trace=bool(request["stand_ins"])
+        )

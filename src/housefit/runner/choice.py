@@ -28,7 +28,11 @@ def best_isolation() -> Isolation:
 
 
 def start_runner(
-    course: Course, name: str, isolation: Isolation, secrets: Sequence[Path] = (), limits: Limits | None = None
+    course: Course,
+    name: str,
+    isolation: Isolation,
+    secrets: Sequence[Path] = (),
+    limits: Limits | None = None,
 ) -> Runner:
     rubric = course.rubric(name) if course.rubric(name).exists() else None
     limits = limits or course.limits

@@ -13,7 +13,16 @@ from typing import Any, Literal
 # "user" relies on file permissions, and so suits only a container that holds nothing else.
 Isolation = Literal["landlock", "user", "none"]
 
-SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/sys/devices/system/cpu", "/proc/cpuinfo", "/proc/meminfo")
+SYSTEM = (
+    "/usr",
+    "/bin",
+    "/lib",
+    "/lib64",
+    "/nix/store",
+    "/sys/devices/system/cpu",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+)
 SYSTEM_SETTINGS = ("ld.so.cache", "localtime", "fonts", "alternatives", "mime.types", "os-release")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom", "/dev/random")
 REFUSED_CALLS = """
@@ -74,7 +83,10 @@ class Confinement:
         self._isolation = isolation
         self._secrets = [secret.resolve() for secret in secrets]
         prefixes = {sys.prefix, sys.base_prefix}
-        python = [*filter(None, sys.path), *(f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg"))]
+        python = [
+            *filter(None, sys.path),
+            *(f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")),
+        ]
         wanted = [*SYSTEM, *(f"/etc/{name}" for name in SYSTEM_SETTINGS), *python, Path(__file__).parents[1]]
         self._readable = list(without({Path(path).resolve() for path in wanted}, self._secrets))
         self._filter = None
@@ -127,7 +139,9 @@ class Confinement:
             os.setresgid(user, user, user)
             os.setresuid(user, user, user)
         header = (ctypes.c_uint32 * 2)(0x20080522, 0)
-        if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept, kept)) and libc.capset(header, (ctypes.c_uint32 * 6)()):
+        if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept, kept)) and libc.capset(
+            header, (ctypes.c_uint32 * 6)()
+        ):
             raise OSError(ctypes.get_errno(), "capabilities cannot be dropped")
         if kept:
             libc.prctl(47, 2, CAP_DAC_OVERRIDE, 0, 0)  # PR_CAP_AMBIENT_RAISE, for `!` commands
@@ -138,7 +152,11 @@ def _call_filter() -> Any:
     from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, Arg, SyscallFilter
 
     calls, refuse = SyscallFilter(ALLOW), ERRNO(errno.EPERM)
-    for action, names in ((refuse, REFUSED_CALLS), (ERRNO(0), IGNORED_CALLS), (ERRNO(errno.ENOSYS), ABSENT_CALLS)):
+    for action, names in (
+        (refuse, REFUSED_CALLS),
+        (ERRNO(0), IGNORED_CALLS),
+        (ERRNO(errno.ENOSYS), ABSENT_CALLS),
+    ):
         for name in names:
             with suppress(OSError):  # not every architecture has every call
                 calls.add_rule(action, name)

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..errors import RunnerFault
 from ..files import fill_folder
 from ..results import Json, Step
 from .sessions import Runner, Session
@@ -84,7 +85,11 @@ class Execution:
         self._restarts += 1
         self._cleanup.close()
         self._cleanup.enter_context(suppress(RecursionError))  # the runner removes what is nested too deep
-        folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=self._runner.scratch, ignore_cleanup_errors=True)))
+        folder = Path(
+            self._cleanup.enter_context(
+                tempfile.TemporaryDirectory(dir=self._runner.scratch, ignore_cleanup_errors=True)
+            )
+        )
         fill_folder(folder, self._files)
         self._session = self._runner.open(folder)
         self._cleanup.callback(self._session.close)
@@ -101,8 +106,12 @@ class Execution:
         try:
             answer = session.run(step.source, history=not step.is_test)
             error = answer["record"]["error"] or {}
-            if "MemoryError" in error.get("name", ""):  # what it took is still held, and would starve later cells
+            if "MemoryError" in error.get(
+                "name", ""
+            ):  # what it took is still held, and would starve later cells
                 raise Stopped.memory(limits)
+            if os.strerror(errno.ENOSPC) in error.get("text", ""):
+                raise RunnerFault("The grader's own disk is full.")
             if os.strerror(errno.EFBIG) in error.get("text", ""):
                 raise Stopped("disk-full", f"it wrote a file of more than {limits.disk_mb / 2:g} MB")
         except Stopped as stop:
@@ -117,10 +126,14 @@ class Execution:
         """
         for index, (step, answer) in enumerate(self.answers):
             error = answer["record"]["error"] or {}
-            name = error.get("missing") or (error.get("name") == "NotImplementedError" and error.get("inside"))
+            name = error.get("missing") or (
+                error.get("name") == "NotImplementedError" and error.get("inside")
+            )
             if not step.own or not isinstance(name, str) or not name.isidentifier():
                 continue
-            binds = re.compile(rf"^(def |class |import .*\b|from .*\b){name}\b|^[\w, ]*\b{name}\b[\w, ]*=(?!=)", re.MULTILINE)
+            binds = re.compile(
+                rf"^(def |class |import .*\b|from .*\b){name}\b|^[\w, ]*\b{name}\b[\w, ]*=(?!=)", re.MULTILINE
+            )
             later = self.answers[index + 1 :]
             if any(each.own and not each.home and binds.search(each.source[:20_000]) for each, _ in later):
                 return index

@@ -43,7 +43,10 @@ def main() -> None:
     finally:  # also when the grader was killed
         for child in children:
             _end(child)
-        subprocess.run(["sh", "-c", 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }', settings["scratch"]], stderr=subprocess.DEVNULL)
+        subprocess.run(
+            ["sh", "-c", 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }', settings["scratch"]],
+            stderr=subprocess.DEVNULL,
+        )
     os._exit(0)
 
 
@@ -56,7 +59,9 @@ def _prepare(settings: Json) -> Worker:
     shell.outputs.__init__(limits)  # type: ignore[misc]
     for name in set(shell.user_ns) - names:
         del shell.user_ns[name]
-    worker = Worker(shell, agent, Confinement(settings["isolation"], [Path(path) for path in settings["secrets"]]), limits)
+    worker = Worker(
+        shell, agent, Confinement(settings["isolation"], [Path(path) for path in settings["secrets"]]), limits
+    )
     gc.enable()
     gc.freeze()  # a collection in a child would copy every page that it walks
     return worker

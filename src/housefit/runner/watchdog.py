@@ -59,7 +59,9 @@ class Watchdog:
             self._asleep += elapsed
             self.spent += elapsed
         if cpu - self._started_at > self._allowed:
-            raise Stopped("endless", f"it was still running after {self._allowed:.3g} seconds. Look for an endless loop")
+            raise Stopped(
+                "endless", f"it was still running after {self._allowed:.3g} seconds. Look for an endless loop"
+            )
         if self._asleep > self._wait_allowed:
             raise Stopped("endless", f"it waited for {self._wait_allowed:.3g} seconds without doing anything")
 
@@ -75,12 +77,16 @@ class Watchdog:
         self.spent += max(0.0, cpu - self._cpu)
         self._cpu = cpu
         if threads > limits.processes:
-            raise Stopped("too-many-processes", f"it started more than {limits.processes:g} processes or threads")
+            raise Stopped(
+                "too-many-processes", f"it started more than {limits.processes:g} processes or threads"
+            )
         if len(members) > 2 and sum(map(_own_memory, members)) > limits.memory_mb * MB:
             raise Stopped.memory(limits)
         size, files = self._folder_size()
         if size - self._given_bytes > limits.disk_mb * MB or files > MOST_FILES:
-            raise Stopped("disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files")
+            raise Stopped(
+                "disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files"
+            )
         return cpu, running
 
     def _folder_size(self) -> tuple[int, int]:

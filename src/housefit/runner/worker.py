@@ -19,7 +19,14 @@ from .shell import NotebookShell
 
 MB = 2**20
 # Bound now, because student code may rebind what these modules hold.
-encode, decode, own_pid, fork, wait_for, leave = json.JSONEncoder().encode, json.JSONDecoder().decode, os.getpid, os.fork, os.waitpid, os._exit
+encode, decode, own_pid, fork, wait_for, leave = (
+    json.JSONEncoder().encode,
+    json.JSONDecoder().decode,
+    os.getpid,
+    os.fork,
+    os.waitpid,
+    os._exit,
+)
 
 
 class Worker:
@@ -28,7 +35,11 @@ class Worker:
         user = os.getuid()
         # The kernel counts all of a user's threads against the process limit.
         own = psutil.process_iter(["uids", "num_threads"]) if user else ()
-        self._other_threads = sum(2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user)
+        self._other_threads = sum(
+            2 * each.info["num_threads"]
+            for each in own
+            if each.info["uids"] and each.info["uids"].real == user
+        )
 
     def live(self, channel: socket.socket, folder: Path) -> NoReturn:
         self._channel, self._requests = channel, channel.makefile("r", encoding="utf-8")

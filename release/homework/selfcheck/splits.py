@@ -1,0 +1,101 @@
+"""Rules for the two tasks that have many right results, because a table can be split in many ways."""
+
+import math
+from collections import Counter
+
+from .probe.plain import Json, bare, is_number
+from .probe.verdicts import Verdict, wrong
+
+
+def _pair(value: Json) -> list[Json]:
+    items = value.get("items") if isinstance(value, dict) and value["type"] == "tuple" else value
+    return items if isinstance(items, list) and len(items) == 2 else []
+
+
+def judge_split(case: Json, value: Json) -> Verdict | None:
+    header, *body = case["inputs"]["table"]["items"]
+    share = case["inputs"]["share"]
+    parts = _pair(value)
+    if value is None:
+        return wrong("`split` gave None. Hand the two parts back with `return`.", "no-return")
+    if not parts or not all(
+        isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list)
+        for part in parts
+    ):
+        return wrong(
+            "`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type"
+        )
+    if any(bare(part)[:1] != [header] for part in parts):
+        return wrong("Both parts have to start with the header.", "header-dropped")
+    if any(header in bare(part)[1:] for part in parts):
+        return wrong(
+            "The header is among the rows of one part. Set it aside before you split.", "header-duplicated"
+        )
+    place = {str(row): index for index, row in enumerate(body)}
+    training, evaluation = ([place.get(str(row)) for row in bare(part)[1:]] for part in parts)
+    counts = Counter(training + evaluation)
+    if None in counts:
+        return wrong("A part holds rows that are not in the table. Move the rows whole and unchanged.")
+    if max(counts.values(), default=0) > 1:
+        return wrong("Some rows come back twice. Each row goes in exactly one part.", "split-repeats-row")
+    if len(counts) < len(body):
+        return wrong(
+            "Some rows are in neither part. Look at where your loop or slice starts and ends.",
+            "split-loses-row",
+        )
+    wanted = share * len(body)
+    if abs(len(evaluation) - wanted) > 1 + 1e-9:
+        if abs(len(training) - wanted) <= 1 + 1e-9:
+            return wrong(
+                "The parts are the wrong way round: training comes first, and `percentage` is the evaluation's share.",
+                "split-pair-swapped",
+            )
+        return wrong(
+            f"Asked for a share of {share:g}, it put aside {len(evaluation) / len(body):.3g} of the rows. It has to be right to one row.",
+            "split-wrong-share",
+        )
+    for rows in (evaluation, training):
+        if len({3 * index // len(body) for index in rows if index is not None}) < 3:
+            return wrong(
+                "The evaluation rows are bunched together. Draw them from all through the table.",
+                "split-from-one-end",
+            )
+    return None
+
+
+def judge_training_rows(case: Json, value: Json) -> Verdict | None:
+    """Row i of this table has the price 2^i, so the first step spells out in binary which rows were used."""
+    count, alpha = len(case["inputs"]["table"]["items"]) - 1, case["inputs"]["alpha"]
+    try:
+        ((slope,), (intercept,)), error = bare(value)
+    except (TypeError, ValueError):
+        slope = intercept = error = None
+    if not all(is_number(number) and math.isfinite(number) for number in (slope, intercept, error)):
+        return wrong("It gives no usable result on a table of different houses.")
+    readings = []
+    for size in range(1, count + 1):
+        total = intercept / alpha * size
+        if 0 < total < 2**count and abs(total - round(total)) < 0.01 and round(total).bit_count() == size:
+            readings.append((size, math.isclose(error**2 * size, int(f"{round(total):b}", 4), rel_tol=1e-6)))
+    if not readings:
+        return wrong("On a table of different houses, its first step fits no choice of training rows.")
+    size, error_fits = max(readings, key=lambda reading: (reading[1], -abs(reading[0] - 0.8 * count)))
+    if size == count:
+        return wrong("It trains on all the rows. Train on the training part only.", "trains-on-wrong-rows")
+    if abs(size - 0.2 * count) <= 1:
+        return wrong(
+            "It trains on the 20% that should be put aside. `split` gives the training part first.",
+            "trains-on-wrong-rows",
+        )
+    if abs(size - 0.8 * count) > 1:
+        return wrong(
+            f"It trains on about {size / count:.0%} of the rows. The split is 80/20.", "split-wrong-share"
+        )
+    if not math.isclose(slope, alpha * 2**count, rel_tol=1e-6):
+        return wrong(
+            "The features and the prices come from different rows. Split once, then pick the columns.",
+            "rows-mismatched",
+        )
+    if not error_fits:
+        return wrong("The error that it returns is not measured on the training rows.", "error-on-wrong-rows")
+    return None

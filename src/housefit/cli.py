@@ -1,0 +1,130 @@
+"""The command line. It imports little, so that `--help` is instant."""
+
+import argparse
+import gc
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from .errors import HousefitError
+
+
+def _within(low: float, high: float, kind: Callable[[str], float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = float(text[:-1]) / 100 if text.endswith("%") and high == 1 else kind(text)
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                "write a share such as 10% or 0.1" if high == 1 else f"must be from {low} to {high}"
+            )
+        return value
+
+    return number
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="housefit", description="Release, grade and return Jupyter assignments."
+    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, takes_name: bool = True) -> Callable[..., object]:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        if takes_name:
+            sub.add_argument("name", metavar="NAME", help="the assignment")
+        return sub.add_argument
+
+    command("demo", "grade a sample class in a scratch copy of the course", takes_name=False)
+
+    add = command("init", "make a fresh copy of the course", takes_name=False)
+    add("folder", type=Path, metavar="DIR")
+
+    add = command("release", "write the handout to release/, as a folder and as a zip", takes_name=False)
+    add("name", nargs="?", metavar="NAME", help="the assignment (default: all)")
+
+    add = command("grade", "grade a class, and write its feedback and report")
+    add(
+        "download",
+        nargs="?",
+        type=Path,
+        metavar="PATH",
+        help="a folder, a zip or an LMS download (default: submitted/)",
+    )
+    add("--roster", type=Path, metavar="CSV", help="who is in the class; an LMS's grade sheet will do")
+    add("--student", action="append", default=[], metavar="ID", help="run only this student; may be repeated")
+    add("--force", action="store_true", help="run unchanged work again")
+    add(
+        "-j",
+        "--jobs",
+        type=_within(1, 1024, int),
+        metavar="N",
+        help="submissions to run at once (default: one a core)",
+    )
+    add("--no-isolation", action="store_true", help="run student code with your own rights")
+
+    command("feedback", "write the feedback and report again, after changes made in Formgrader")
+
+    add = command("due", "show or set the due date and the late policy")
+    add("time", nargs="?", metavar="TIME", help='such as "2027-02-01 23:59", or "none"')
+    add("--timezone", metavar="ZONE", help="set the course's zone, such as Europe/Berlin")
+    add(
+        "--grace",
+        dest="grace_minutes",
+        type=_within(0, 10**6),
+        metavar="MINUTES",
+        help="lateness that costs nothing",
+    )
+    add(
+        "--per-day",
+        type=_within(0, 1),
+        metavar="SHARE",
+        help="of the points, for each day or part of one, such as 10%%",
+    )
+    add("--cap", type=_within(0, 1), metavar="SHARE", help="the most that lateness can cost")
+
+    add = command("extend", "give one student more time, before or after they hand in")
+    add("student", metavar="STUDENT", help="their id, name or email")
+    add("--days", type=_within(0, 3650), help="0 takes an extension away")
+    add("--hours", type=_within(0, 87600))
+    add("--until", metavar="TIME")
+
+    add = command("export", "fill in a Canvas gradebook or Moodle worksheet, and pack the feedback")
+    add("sheet", type=Path, metavar="SHEET", help="the CSV that the LMS gave you")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.csv")
+    add("--column", metavar="TITLE", help="the assignment's column in a Canvas gradebook")
+
+    add = command("gradescope", "make the autograder zip for Gradescope")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.zip")
+    add(
+        "--visibility",
+        choices=["visible", "after_due_date", "after_published", "hidden"],
+        default="visible",
+        help="when students see their results",
+    )
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    # jsonschema spends a second building a grammar for a format that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(100_000)  # most of what we allocate is imports, which never become garbage
+    from . import commands
+
+    try:
+        return int(getattr(commands, arguments.command)(arguments) or 0)
+    except HousefitError as error:
+        print(f"housefit: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("\nStopped. Run the same command again to carry on.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        cause = getattr(error, "orig", error)  # SQLAlchemy wraps the database's errors
+        if not isinstance(cause, OSError) and type(cause).__module__ != "sqlite3":
+            raise
+        where = "" if isinstance(cause, OSError) else "gradebook.db: "
+        print(
+            f"housefit: {where}{cause}. Nothing is lost: mend that and run the same command again.",
+            file=sys.stderr,
+        )
+        return 1

@@ -1,0 +1,212 @@
+"""What each command does. nbgrader is imported late, while the runner is already warming up."""
+
+import shutil
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import summary
+from .course import COURSE_FILES, Course, packaged_course
+from .errors import HousefitError
+from .files import write_file
+from .runner.choice import best_isolation, required_isolation, start_runner, usable_cores
+
+if TYPE_CHECKING:
+    from .publish.gradebook import Book
+    from .results import Collection
+
+
+def _course(name: str | None) -> Course:
+    course = Course.containing(Path.cwd())
+    if name is not None:
+        course.require(name)
+    return course
+
+
+def _copy_course(origin: Path, folder: Path) -> Course:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in COURSE_FILES:
+        if (origin / name).is_dir():
+            shutil.copytree(
+                origin / name,
+                folder / name,
+                ignore=shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints"),
+            )
+        elif (origin / name).exists():
+            shutil.copyfile(origin / name, folder / name)
+    return Course(folder.resolve())
+
+
+def init(arguments: Namespace) -> None:
+    folder = arguments.folder
+    if folder.is_file() or any((folder / name).exists() for name in COURSE_FILES):
+        raise HousefitError(f"{folder} already holds a course, or some of its files. Choose another folder.")
+    _copy_course(packaged_course(), folder)
+    print(
+        f"Made a course in {folder}. It holds the answers, so keep it from students.\nNext, in that folder: housefit release"
+    )
+
+
+def release(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    with course.locked():
+        for name in [arguments.name] if arguments.name else course.assignments():
+            with closing(start_runner(course, name, best_isolation())) as runner:
+                from . import releasing
+                from .assignment import Assignment
+
+                releasing.release(Assignment(course, name), runner)
+            print(f"Released {name}: release/{name}/, and release/{name}.zip to post for students.")
+
+
+def grade(arguments: Namespace) -> int:
+    course = _course(arguments.name)
+    if arguments.download and not arguments.download.exists():
+        raise HousefitError(f"{arguments.download} does not exist.")
+    isolation = "none" if arguments.no_isolation else required_isolation()
+    secrets = [path for path in (arguments.download, arguments.roster) if path]
+    with course.locked(), closing(start_runner(course, arguments.name, isolation, secrets)) as runner:
+        from . import grading
+        from .assignment import Assignment
+
+        request = grading.Request(
+            arguments.download,
+            arguments.roster,
+            arguments.student,
+            arguments.force,
+            arguments.jobs or usable_cores(),
+        )
+        with summary.progress() as progress:
+            outcome = grading.grade(Assignment(course, arguments.name), runner, request, progress)
+    summary.after_grading(course, arguments.name, outcome, arguments.student)
+    return any(
+        each.status == "no-mark" and each.student.id in (arguments.student or [each.student.id])
+        for each in outcome.standings
+    )
+
+
+@contextmanager
+def _gradebook(course: Course, name: str) -> Iterator[tuple["Book", "Collection"]]:
+    from .assignment import Assignment
+    from .intake.collection import collect
+    from .publish.cells import sync_cells
+    from .publish.gradebook import open_book
+
+    with course.locked(), open_book(Assignment(course, name)) as book:
+        sync_cells(book)
+        book.commit()
+        yield book, collect(book.assignment, book.students())
+
+
+def feedback(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    from .grading import publish
+
+    with _gradebook(course, arguments.name) as (book, collection):
+        outcome = publish(book, collection)
+    summary.moves(outcome)
+    summary.places(course, arguments.name)
+
+
+def due(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    from .grading import publish
+    from .publish.lateness import Deadlines
+
+    if arguments.timezone:
+        course = course.with_zone(arguments.timezone)
+    with _gradebook(course, arguments.name) as (book, collection):
+        deadlines = Deadlines(book)
+        if arguments.time:
+            deadlines.set_due(None if arguments.time.lower() == "none" else arguments.time)
+        given = {name: getattr(arguments, name) for name in ("grace_minutes", "per_day", "cap")}
+        deadlines.set_policy(**{name: value for name, value in given.items() if value is not None})
+        print(deadlines.describe())
+        summary.moves(publish(book, collection))
+    for other in set(course.assignments()) - {arguments.name} if arguments.timezone else ():
+        if course.reports(other).exists():
+            with _gradebook(course, other) as (book, collection):
+                summary.moves(publish(book, collection))
+
+
+def extend(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    if bool(arguments.until) == (arguments.days is not None or arguments.hours is not None):
+        raise HousefitError("Say how much more time: either --days and --hours, or --until.")
+    from .grading import publish
+    from .intake.register import Register
+    from .publish.lateness import Deadlines
+
+    with _gradebook(course, arguments.name) as (book, collection):
+        register, deadlines = Register(course), Deadlines(book)
+        student, known = register.named(arguments.student)
+        until = deadlines.extend(
+            student, timedelta(days=arguments.days or 0, hours=arguments.hours or 0), arguments.until
+        )
+        register.save()
+        print(f"{arguments.name} is due {deadlines.local(until)} for {student}.")
+        if not known:
+            print(
+                f"Nobody called {arguments.student!r} has handed in or is on a roster yet. Check the spelling."
+            )
+        summary.moves(publish(book, collection))
+
+
+def export(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    from .grading import publish
+    from .intake.sheets import read_sheet
+    from .publish.export import export as fill_in
+
+    sheet = read_sheet(arguments.sheet)
+    with _gradebook(course, arguments.name) as (book, collection):
+        if not collection.submissions:
+            raise HousefitError(
+                f"Nothing has been handed in for {arguments.name}. Run `housefit grade` first."
+            )
+        standings = publish(book, collection).standings
+        done = fill_in(
+            book.assignment, sheet, standings, collection.submissions, arguments.output, arguments.column
+        )
+    print(
+        f"Filled in {done.filled} marks under {done.column!r} in {arguments.output}.\nFeedback for {sheet.lms}: {done.feedback}"
+    )
+    for reason, students in done.lists.items():
+        print(f"{reason} ({len(students)}): {summary.printable('; '.join(students))}")
+
+
+def gradescope(arguments: Namespace) -> None:
+    course = _course(arguments.name)
+    with closing(start_runner(course, arguments.name, best_isolation())) as runner:
+        from .assignment import Assignment
+        from .release.bundle import gradescope_bundle
+        from .releasing import check_source
+
+        assignment = Assignment(course, arguments.name)
+        check_source(assignment, runner)
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    write_file(arguments.output, gradescope_bundle(assignment, arguments.visibility), arguments.output.parent)
+    print(
+        f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students."
+    )
+
+
+def demo(arguments: Namespace) -> None:
+    origin = Path.cwd() if (Path.cwd() / "source").is_dir() else packaged_course()
+    course = _copy_course(origin, Path(tempfile.mkdtemp(prefix="housefit-demo-")))
+    for name in sorted(course.assignments(), reverse=True):
+        with closing(start_runner(course, name, best_isolation(), [origin])) as runner:
+            from . import grading, releasing, samples
+            from .assignment import Assignment
+
+            assignment = Assignment(course, name)
+            releasing.release(assignment, runner)
+            print(f"\n{name}: released, and grading a class of samples")
+            request = grading.Request(samples.write_class(assignment), jobs=usable_cores())
+            outcome = grading.grade(assignment, runner, request, lambda done, total: None)
+        summary.marks(outcome)
+        summary.places(course, name)

@@ -1,0 +1,200 @@
+"""Lists the files of a folder or a zip, and of the zips inside it, without trusting any of them."""
+
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import HousefitError, Unreadable
+
+MOST_FILE_BYTES = 50_000_000
+MOST_STUDENT_BYTES = 100_000_000
+MOST_STUDENT_FILES = 2_000
+MOST_DOWNLOAD_BYTES = 20_000_000_000
+MOST_DOWNLOAD_FILES = 100_000
+MOST_DEPTH = 3
+LITTER_FOLDERS = {
+    "__MACOSX",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    ".git",
+    ".venv",
+    "venv",
+    ".virtual_documents",
+}
+LITTER_FILES = {".ds_store", "thumbs.db", "desktop.ini"}
+BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Entry:
+    parts: tuple[str, ...]
+    size: int
+    read: Callable[[], bytes]  # may raise Unreadable
+    refused: str = ""  # why it must not be read
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def is_litter(self) -> bool:
+        name = self.parts[-1]
+        return bool(LITTER_FOLDERS & set(self.parts)) or name.startswith("._") or name.lower() in LITTER_FILES
+
+
+def entries_of(path: Path) -> list[Entry]:
+    """The files of a download. A zip stays open for as long as its entries live."""
+    if not path.exists():
+        raise HousefitError(f"{path} does not exist.")
+    try:
+        if path.is_dir():
+            entries = list(islice(folder_entries(path), MOST_DOWNLOAD_FILES + 1))
+        elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
+            entries = _zip_entries(path, MOST_DOWNLOAD_FILES)
+        else:
+            entries = [_checked(Entry((path.name,), path.stat().st_size, partial(_read_file, path)))]
+    except Unreadable as error:
+        raise HousefitError(f"{path} {error}.") from None
+    if (
+        len(entries) > MOST_DOWNLOAD_FILES
+        or sum(entry.size for entry in entries if not entry.refused) > MOST_DOWNLOAD_BYTES
+    ):
+        raise HousefitError(
+            f"{path} is past the limit for one download ({MOST_DOWNLOAD_FILES:,} files, {MOST_DOWNLOAD_BYTES // 10**9} GB). Grade it in parts."
+        )
+    return entries
+
+
+def folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+    for item in sorted(os.scandir(folder), key=lambda each: each.name):
+        parts = (*above, os.fsencode(item.name).decode(errors="replace"))
+        if item.is_dir(follow_symlinks=False):
+            yield from folder_entries(Path(item.path), parts)
+        else:
+            refused = "" if item.is_file(follow_symlinks=False) else "is a link, not a file"
+            yield _checked(
+                Entry(
+                    parts,
+                    item.stat(follow_symlinks=False).st_size,
+                    partial(_read_file, Path(item.path)),
+                    refused,
+                )
+            )
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"cannot be read ({error.strerror})") from None
+
+
+def _checked(entry: Entry) -> Entry:
+    if entry.size > MOST_FILE_BYTES:
+        return replace(entry, refused=f"is past the limit of {MOST_FILE_BYTES // 10**6} MB for a file")
+    if (
+        len(entry.parts) > 30
+        or any(len(part.encode()) > 255 for part in entry.parts)
+        or len(entry.path) > 900
+    ):
+        return replace(entry, refused="has too long a name")
+    return entry
+
+
+def _zip_entries(source: Path | BinaryIO, most: int) -> list[Entry]:
+    try:
+        # Opening a zip reads its whole list of files, so the list's size is looked at first.
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source.read()) as file:
+            end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+        if end and (end[4] > most or end[5] > 250 * most):
+            raise Unreadable(f"is past the limit of {most:,} files")
+        archive = zipfile.ZipFile(source)
+    except BROKEN_ZIP:
+        raise Unreadable("is not a whole zip: it is cut short or damaged") from None
+    return [
+        _zip_entry(archive, member)
+        for member in archive.infolist()
+        if not member.filename.endswith(("/", "\\"))
+    ]
+
+
+def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
+    name = member.filename.replace("\\", "/")
+    if not member.flag_bits & 0x800:  # macOS and Info-ZIP write UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    parts = tuple(part for part in name.split("/") if part not in ("", ".")) or ("unnamed",)
+    refused = ""
+    if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+        refused = "has a path that leaves the archive"
+    elif stat.S_ISLNK(member.external_attr >> 16):
+        refused = "is a link, not a file"
+    elif member.flag_bits & 1:
+        refused = "is encrypted"
+    elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        refused = "is not compressed in the ordinary way (deflate)"
+
+    def read() -> bytes:
+        try:
+            with archive.open(member) as file:
+                return file.read(member.file_size + 1)
+        except BROKEN_ZIP:
+            raise Unreadable("is damaged inside its zip") from None
+
+    return _checked(Entry(parts, member.file_size, read, refused))
+
+
+def load(entries: list[Entry]) -> tuple[dict[str, bytes], dict[str, str]]:
+    """One student's files by path, and why each of the others could not be had."""
+    files: dict[str, bytes] = {}
+    refused: dict[str, str] = {}
+    _load_into(files, refused, entries, [MOST_STUDENT_BYTES, MOST_STUDENT_FILES], depth=MOST_DEPTH + 1)
+    return files, refused
+
+
+def unpacked(files: dict[str, bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The same, with what each zip holds listed beside it, under the zip's name."""
+    inner: dict[str, bytes] = {}
+    refused: dict[str, str] = {}
+    entries = [Entry(tuple(path.split("/")), 0, partial(bytes, content)) for path, content in files.items()]
+    _load_into(inner, refused, entries, [MOST_STUDENT_BYTES, 2 * MOST_STUDENT_FILES], depth=0)
+    return inner, refused
+
+
+def _load_into(
+    files: dict[str, bytes], refused: dict[str, str], entries: list[Entry], room: list[int], depth: int
+) -> None:
+    # Notebooks first, so that a heap of other files cannot crowd them out.
+    for entry in sorted(entries, key=lambda each: (".ipynb" not in each.path.lower(), each.size)):
+        path = entry.path
+        while path in files:  # a zip may hold one name twice
+            path = f"{path}~"
+        try:
+            if entry.refused:
+                raise Unreadable(entry.refused)
+            if entry.size > room[0] or room[1] <= 0:
+                raise Unreadable(
+                    f"is past the limit for one student ({MOST_STUDENT_BYTES // 10**6} MB, {MOST_STUDENT_FILES:,} files)"
+                )
+            room[:] = room[0] - entry.size, room[1] - 1
+            files[path] = entry.read()
+            if depth <= MOST_DEPTH and path.lower().endswith(".zip"):
+                if depth == MOST_DEPTH:
+                    raise Unreadable(f"is a zip more than {MOST_DEPTH} deep")
+                inside = _zip_entries(io.BytesIO(files[path]), 10 * MOST_STUDENT_FILES)
+                kept = [
+                    replace(each, parts=(*entry.parts, *each.parts)) for each in inside if not each.is_litter
+                ]
+                _load_into(files, refused, kept, room, depth + 1)
+        except Unreadable as error:
+            refused[path] = str(error)

@@ -1,0 +1,146 @@
+"""A student's feedback page: one file that needs no network and shows nothing hidden."""
+
+import base64
+import json
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ..assignment import Assignment, Master, MasterCell
+from ..files import digest, digest_files, read_folder, write_file, write_folder
+from ..results import Cell, Json, Standing, Submission
+from .markup import from_markdown
+from .templating import TEMPLATES
+
+
+@dataclass(frozen=True)
+class Section:
+    """One task: what was asked, how it is marked, and a student's work on it."""
+
+    id: str
+    title: str
+    asked: Markup
+    graded: list[MasterCell] = field(default_factory=list)
+    work: list[Cell] = field(default_factory=list)
+
+
+def _sections(master: Master) -> list[Section]:
+    sections: list[Section] = []
+    text = ""
+    for cell in master.cells:
+        is_task = cell.graded and cell.role == "lesson"
+        if cell.role == "lesson" and cell.handout["cell_type"] == "markdown":
+            text = cell.handout["source"]
+        if is_task or (cell.role == "answer" and cell.grade_id) or (cell.graded and not sections):
+            heading = re.match(r"#+ +(.+)\n*", text)
+            title = re.sub(r" \([\d.]+ points?\)$", "", heading[1]) if heading else cell.grade_id
+            sections.append(
+                Section(
+                    cell.grade_id, title, Markup(from_markdown(text[heading.end() :] if heading else text))
+                )
+            )
+            text = ""
+        if cell.graded:
+            sections[-1].graded.append(cell)
+    return sections
+
+
+def _with_work(sections: list[Section], notebook: Json) -> list[Section]:
+    filled = {section.id: replace(section, work=[]) for section in sections}
+    current, waiting = None, []
+    for cell in notebook["cells"]:
+        role = cell["metadata"].get("housefit", {}).get("role")
+        if role in ("answer", "added"):
+            waiting.append(cell)
+            current = filled.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), current)
+            if current:
+                current.work.extend(waiting)
+                waiting = []
+        elif role == "lesson" and cell["cell_type"] == "markdown":
+            current = None  # a cell added from here on belongs to the task that comes next
+    for last in list(filled.values())[-1:]:
+        last.work.extend(waiting)
+    return list(filled.values())
+
+
+class FeedbackWriter:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._course = assignment, assignment.course
+        self._sections = {master.name: _sections(master) for master in assignment.masters}
+        self._edition = digest(
+            repr(self._sections), digest_files(read_folder(Path(__file__).parent / "templates"))
+        )
+
+    def plots_of(self, student: str) -> Path:
+        return self._course.reports(self._assignment.name) / "plots" / student
+
+    def write(self, standing: Standing, submission: Submission) -> None:
+        """Write the student's pages, unless those on disk already say the same."""
+        student, name = standing.student.id, self._assignment.name
+        ran = {
+            master.name: self._course.autograded(student, name) / f"{master.name}.ipynb"
+            for master in self._assignment.masters
+        }
+        ran = {
+            notebook: path for notebook, path in ran.items() if path.exists() and standing.total is not None
+        }
+        folder = self._course.feedback(student, name)
+        pages = {notebook: folder / f"{notebook}.html" for notebook in self._sections}
+        stamp = f"<!-- {digest(self._edition, repr(standing), submission.attempt, self._assignment.fingerprint, repr(submission.bookkeeping), *ran)} -->\n"
+        if self.plots_of(student).exists() and all(_starts_with(page, stamp) for page in pages.values()):
+            return
+        files, plots = dict(submission.bookkeeping), {}
+        for master in self._assignment.masters:
+            notebook = self._read(master, ran[master.name]) if master.name in ran else {"cells": []}
+            sections = _with_work(self._sections[master.name], notebook) if standing.total is not None else []
+            scores = {part.mark.cell: part for part in standing.parts if part.mark.notebook == master.name}
+            page = TEMPLATES.get_template("feedback.html").render(
+                assignment=self._assignment,
+                notebook=master.name,
+                standing=standing,
+                sections=sections,
+                scores=scores,
+            )
+            files[f"{master.name}.html"] = (stamp + page).encode(errors="replace")
+            for section in sections:
+                images = [
+                    output["data"]["image/png"]
+                    for cell in section.work
+                    for output in cell.get("outputs", [])
+                    if "image/png" in output.get("data", {})
+                ]
+                if images and section.graded:
+                    plots[plot_name(self._assignment.column(master, section.graded[0]))] = base64.b64decode(
+                        images[-1] + "=="
+                    )
+        write_folder(self.plots_of(student), plots, self._course.staging)
+        write_folder(folder, files, self._course.staging)
+
+    def _read(self, master: Master, path: Path) -> Json:
+        """The autograded notebook, brought up to date if points have changed: Formgrader shows its copy."""
+        notebook = json.loads(path.read_bytes())
+        points = {cell.grade_id: cell.points for cell in master.graded}
+        stored = (cell["metadata"].get("nbgrader", {}) for cell in notebook["cells"])
+        outdated = [
+            about
+            for about in stored
+            if about.get("grade_id") in points and about.get("points") != points[about["grade_id"]]
+        ]
+        for about in outdated:
+            about["points"] = points[about["grade_id"]]
+        if outdated:
+            write_file(path, json.dumps(notebook), self._course.staging)
+        return notebook
+
+
+def plot_name(part: str) -> str:
+    return f"{part.replace('/', '-')}.png"
+
+
+def _starts_with(page: Path, stamp: str) -> bool:
+    if not page.exists():
+        return False
+    with page.open("rb") as file:
+        return file.read(len(stamp)) == stamp.encode()

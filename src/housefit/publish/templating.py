@@ -1,0 +1,25 @@
+"""The one template environment, which escapes everything unless told otherwise."""
+
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from ..probe.wording import marked_up
+from .markup import from_code, sanitised
+from .table import number
+
+TEMPLATES = Environment(
+    loader=PackageLoader("housefit.publish"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {
+    "number": number,
+    "path": lambda text: quote(text, safe=""),
+    "message": lambda text: Markup(marked_up(text)),
+    "code": lambda source: Markup(from_code(source)),
+    "sanitised": lambda markup: Markup(sanitised(markup)),
+}

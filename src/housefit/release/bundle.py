@@ -1,0 +1,30 @@
+"""The autograder zip for Gradescope: the engine, the course's sources and one assignment's solutions."""
+
+import json
+from importlib.metadata import requires
+from pathlib import Path
+
+from ..assignment import Assignment
+from ..course import SETTINGS, packaged_course
+from ..files import as_zip, read_folder
+
+HERE = Path(__file__).parent
+SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def gradescope_bundle(assignment: Assignment, visibility: str) -> bytes:
+    root = assignment.course.root
+    files = {name: (HERE / "templates" / name).read_bytes() for name in SCRIPTS}
+    files |= {f"engine/housefit/{name}": content for name, content in read_folder(HERE.parent).items()}
+    for folder in ("source", f"solutions/{assignment.name}", "datasets"):
+        files |= {f"course/{folder}/{name}": content for name, content in read_folder(root / folder).items()}
+    files |= {
+        f"course/{name}": (root / name).read_bytes()
+        for name in (SETTINGS, "nbgrader_config.py")
+        if (root / name).exists()
+    }
+    needed = [line for line in requires("housefit") or [] if "extra ==" not in line]
+    files["requirements.txt"] = "\n".join([*needed, ""]).encode()
+    files["constraints.txt"] = (packaged_course() / "requirements.txt").read_bytes()
+    files["bundle.json"] = json.dumps({"assignment": assignment.name, "visibility": visibility}).encode()
+    return as_zip(files, executable=SCRIPTS)

@@ -1,0 +1,142 @@
+"""What the commands print."""
+
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from .course import Course
+from .results import Outcome
+
+SECONDS_BETWEEN_LINES = 5
+MOST_LINES = 30  # of one list; the reports have the rest
+
+
+def printable(text: str) -> str:
+    """Students' text must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and otherwise a plain line now and then."""
+    from tqdm import tqdm
+
+    bar = None
+    started = said = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal bar, said, started
+        now = time.monotonic()
+        if sys.stderr.isatty():
+            bar = (
+                bar
+                if bar is not None
+                else tqdm(total=total, smoothing=0.05, bar_format="{n}/{total} |{bar}| {remaining} left")
+            )
+            bar.update(done - bar.n)
+        elif done == 0:
+            started = said = now
+        elif done == total or now - said > SECONDS_BETWEEN_LINES:
+            said = now
+            print(
+                f"{done} of {total} done, about {(now - started) / done * (total - done):.0f} s left",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    try:
+        yield show
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def _list(title: str, lines: Sequence[str], most: int = MOST_LINES) -> None:
+    if lines:
+        print(f"{title} ({len(lines)}):")
+        for line in lines[:most]:
+            print(f"  {printable(line)}")
+        if len(lines) > most:
+            print(f"  and {len(lines) - most} more")
+
+
+def _total(total: float | None) -> str:
+    return "no mark" if total is None else f"{total:g}"
+
+
+def marks(outcome: Outcome, students: Sequence[str] = ()) -> None:
+    shown = [each for each in outcome.standings if not students or each.student.id in students]
+    width = max((len(each.student.id) for each in shown), default=0)
+    for each in shown:
+        score = "" if each.total is None else f"{each.total:g} / {each.maximum:g}"
+        why = " ".join(f"{part}:{mistake}" for part, mistake in each.mistakes) or next(
+            (note.text for note in each.notes if note.review), ""
+        )
+        print(
+            printable(
+                f"  {each.student.id:<{width}}  {score:>9}  {each.status:<12}  {why if len(why) < 70 else why[:69] + '…'}"
+            ).rstrip()
+        )
+
+
+def moves(outcome: Outcome) -> None:
+    lines = [
+        f"{student}: {_total(old)} -> {_total(new)}"
+        + ("" if old is None or new is None else f" ({new - old:+.4g})")
+        for student, old, new in outcome.moved
+    ]
+    _list("Marks that moved", lines, most=len(lines))
+
+
+def places(course: Course, name: str) -> None:
+    def shown(path: Path) -> str:
+        return os.path.relpath(path) if Path.cwd().resolve().is_relative_to(course.root) else str(path)
+
+    print(f"Report:   {shown(course.reports(name) / 'index.html')}")
+    print(f"Marks:    {shown(course.reports(name) / 'grades.csv')}")
+    print(f"Feedback: {shown(course.feedback('<student>', name))}{os.sep}")
+
+
+def after_grading(course: Course, name: str, outcome: Outcome, students: Sequence[str]) -> None:
+    collection, standings = outcome.collection, outcome.standings
+    if collection.kind:
+        counts = ", ".join(
+            f"{count} {fate}" for fate, count in Counter(each.fate for each in collection.fates).items()
+        )
+        print(
+            f"Files in this {collection.kind} download: {len(collection.fates)} ({counts or 'none'}). Each is listed in reports/{name}/files.csv."
+        )
+    if students or len(standings) <= MOST_LINES:
+        marks(outcome, students)
+    for fate in ("refused", "unassigned"):
+        _list(
+            f"Files {fate}", [f"{each.path}: {each.reason}" for each in collection.fates if each.fate == fate]
+        )
+    for status, title in (("no-mark", "No mark"), ("needs-review", "Needs review")) if not students else ():
+        chosen = [each for each in standings if each.status == status]
+        _list(
+            title,
+            [
+                f"{each.student.id}: {'. '.join(note.text for note in each.notes if note.review)}"
+                for each in chosen
+            ],
+        )
+    for each in (each for each in standings if each.student.id in students):
+        _list(f"Notes on {printable(each.student.id)}", [note.text for note in each.notes])
+    _list("Handed in nothing", [student.name or student.id for student in collection.missing])
+    _list(
+        "Flagged late by the LMS, with no time and so no penalty",
+        [each.student.id for each in collection.submissions if each.flagged_late],
+    )
+    moves(outcome)
+    counts = ", ".join(
+        f"{count} {status}" for status, count in Counter(each.status for each in standings).items()
+    )
+    print(
+        f"{name}: {counts or 'nothing has been handed in'}. Ran {outcome.ran} of {len(collection.submissions)} submissions."
+    )
+    places(course, name)
