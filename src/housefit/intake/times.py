@@ -67,8 +67,8 @@ def _parse(written: str, text: str) -> datetime:
     try:
         with warnings.catch_warnings(action="error"):
             # Two readings differ if a part of the date is missing, or if day and month could be swapped.
-            first = parser.parse(written, default=datetime(2000, 1, 1, *clock))  # type: ignore[misc]
-            second = parser.parse(written, default=datetime(2004, 3, 2, *clock), dayfirst=not year_first)  # type: ignore[misc]
+            first = parser.parse(written, default=datetime(2000, 1, 1, *clock))
+            second = parser.parse(written, default=datetime(2004, 3, 2, *clock), dayfirst=not year_first)
     except (ValueError, OverflowError, Warning):
         raise Unreadable(f"{text.strip()[:60]!r} is not a time. Write it like 2027-02-01 23:59") from None
     if first != second or not 1990 < first.year < 2200:

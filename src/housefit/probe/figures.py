@@ -38,7 +38,7 @@ class FigureWatcher:
 
     def take(self) -> list[Json]:
         """The figures drawn since the last call."""
-        still_open = [plt._pylab_helpers.Gcf.figs[number].canvas.figure for number in plt.get_fignums()]  # type: ignore[attr-defined]
+        still_open = [plt._pylab_helpers.Gcf.figs[number].canvas.figure for number in plt.get_fignums()]
         for figure in [*self._unread, *still_open[-MOST_FIGURES:]]:
             self._read(figure)
         figures, self._first = [*self._first, *self._last], []
@@ -81,7 +81,7 @@ def read_figure(figure: Figure) -> list[Json]:
         series = []
         twins = axes._twinned_axes.get_siblings(axes)  # type: ignore[attr-defined]  # one frame, one picture
         for kind, drawn in islice((each for twin in twins for each in _series(twin)), MOST_SERIES):
-            points = np.ma.filled(np.ma.asarray(drawn, dtype=float), np.nan).reshape(-1, 2)
+            points: Any = np.ma.filled(np.ma.asarray(drawn, dtype=float), np.nan).reshape(-1, 2)
             points = points[:: len(points) // MOST_POINTS + 1]
             if 0 < len(points) <= room:
                 series.append([kind, pack(points)])

@@ -40,7 +40,7 @@ class SelfCheck:
     def __init__(self, rubric: Rubric, load_key: Callable[[], Json]) -> None:
         self.rubric = rubric
         self._load_key = load_key
-        shell = get_ipython()
+        shell: Any = get_ipython()
         if shell is None:
             raise ImportError("The self-check works inside a notebook. Open the .ipynb file in Jupyter.")
         self.recorder = Recorder(shell, rubric)
@@ -62,7 +62,7 @@ class SelfCheck:
             f"{sign} {word}: {name}. {message}".strip(),
             f"<b>{sign} {word}: {name}.</b> {marked_up(message)}",
             colour,
-            {name: verdict.state},
+            {name: verdict},
         )
         if verdict.state != "right" and os.environ.get("NBGRADER_EXECUTION"):
             raise CheckFailed(f"{name}: {verdict.message}")
@@ -84,7 +84,7 @@ class SelfCheck:
             "\n".join([head, *(f"{name}: {message}" for name, message in lines), foot]),
             f"<b>{head}</b><ul style='list-style:none;padding-left:0'>{rows}</ul>{marked_up(foot)}",
             LOOKS["right" if done == len(states) else "blocked"][2],
-            states,
+            {name: known[name] for name in states},
         )
 
     def unfinished(self) -> list[str]:
@@ -163,8 +163,9 @@ class SelfCheck:
             fresh[-1].home = name
 
 
-def _show(text: str, markup: str, colour: str, states: dict[str, Any]) -> None:
+def _show(text: str, markup: str, colour: str, verdicts: dict[str, Verdict]) -> None:
     style = f"border-left:5px solid {colour};background:{colour}1a;padding:.5em .8em;line-height:1.5"
     # tex2jax_ignore keeps a dollar sign in a message from being read as the start of a formula.
     box = f'<div role="status" class="tex2jax_ignore" style="{style}">{markup}</div>'
+    states = {name: {"state": each.state, "mistake": each.mistake} for name, each in verdicts.items()}
     publish_display_data({"text/plain": text, "text/html": box}, metadata={"selfcheck": states})

@@ -1,8 +1,6 @@
 """Watches a notebook as its cells run."""
 
 import builtins
-import linecache
-import traceback
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .calls import HOOK, CallWatcher, as_array
+from .failures import describe_error
 from .figures import FigureWatcher
 from .functions import Namespace
 from .plain import Json, bare, pack, plain
@@ -17,31 +16,6 @@ from .rubric import Rubric
 
 MOST_LEFTOVERS = 300
 MOST_LEFTOVER_NUMBERS = 1_500_000
-
-
-def describe_error(error: BaseException, namespace: Namespace) -> Json:
-    """The error, with the last line of the notebook's own code that led to it."""
-    own = [
-        (frame.f_code, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is namespace and frame.f_code.co_filename != "<string>"
-    ]
-    line = linecache.getline(own[-1][0].co_filename, own[-1][1] or 0) if own else ""
-    try:
-        text = str(error)
-    except Exception:
-        text = ""
-    if isinstance(error, SyntaxError):
-        line, text = error.text or line, error.msg
-    inside = own[-1][0].co_name if own else ""
-    return {
-        "name": type(error).__name__,
-        "text": text.strip().partition("\n")[0][:200],
-        "line": line.strip()[:200],
-        "inside": inside,
-        "missing": getattr(error, "name", None) if isinstance(error, NameError | AttributeError) else None,
-        "stub": isinstance(error, NotImplementedError) and inside == "<module>",
-    }
 
 
 class Recorder:
@@ -70,7 +44,8 @@ class Recorder:
         }
 
     def _leftovers(self) -> list[Json]:
-        kept, room = [], MOST_LEFTOVER_NUMBERS
+        kept: list[Json] = []
+        room = MOST_LEFTOVER_NUMBERS
         for name, value in reversed(list(self.namespace.items())):
             if not name.startswith("_") and name not in ("In", "Out"):
                 for array in self._arrays(value, depth=2):

@@ -42,7 +42,7 @@ class Deadlines:
 
     @property
     def due(self) -> datetime | None:
-        return self._row.duedate and self._row.duedate.replace(tzinfo=UTC)  # type: ignore[no-any-return]
+        return self._row.duedate and self._row.duedate.replace(tzinfo=UTC)
 
     def describe(self) -> str:
         name, policy = self._book.assignment.name, self.policy

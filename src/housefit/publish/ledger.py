@@ -194,7 +194,7 @@ class Ledger:
 def _as_nbgrader_reads(submission: Submission) -> datetime | None:
     """Formgrader shows a submission as graded only if this equals its own reading of timestamp.txt."""
     try:
-        return utils.parse_utc(submission.bookkeeping["timestamp.txt"].decode().strip())  # type: ignore[no-any-return]
+        return utils.parse_utc(submission.bookkeeping["timestamp.txt"].decode().strip())
     except (KeyError, ValueError, OverflowError):
         return None
 

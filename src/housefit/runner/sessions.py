@@ -20,7 +20,7 @@ class Session(Protocol):
     def trial(self, request: Json) -> Json:
         """Call the student's functions."""
 
-    def close(self) -> None: ...
+    def close(self) -> object: ...
 
 
 class Runner(Protocol):

@@ -59,10 +59,10 @@ class _Displays(DisplayPublisher):
             kind: base64.b64encode(item).decode() if isinstance(item, bytes) else item
             for kind, item in data.items()
         }
-        self.shell.outputs.show("display_data", encoded)  # type: ignore[attr-defined]
+        self.shell.outputs.show("display_data", encoded)
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.outputs.clear()  # type: ignore[attr-defined]
+        self.shell.outputs.clear()
 
 
 class NotebookShell(InteractiveShell):
@@ -79,9 +79,12 @@ class NotebookShell(InteractiveShell):
         sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
         builtins.input = getpass.getpass = _refuse_input
         InteractiveShell.enable_matplotlib(shell, "inline")
-        shell.display_formatter.formatters["image/png"].for_type(Figure, shell._picture)
+        plt.uninstall_repl_displayhook()  # it would draw each open figure twice, the first time for nobody
+        formatter: Any = shell.display_formatter
+        formatter.formatters["image/png"].for_type(Figure, shell._picture)
         # Whatever backend or format is asked for, figures go on being drawn into the notebook.
         plt.switch_backend = lambda newbackend: None
+        plt.install_repl_displayhook = lambda: None
         for module in ("IPython.core.pylabtools", "matplotlib_inline.backend_inline"):
             sys.modules[module].select_figure_formats = lambda *args, **kwargs: None  # type: ignore[attr-defined]
         return shell
@@ -104,7 +107,7 @@ class NotebookShell(InteractiveShell):
                 sys.stdout.write(text)
         self.user_ns["_exit_code"] = process.returncode
 
-    def _tee(self, channel: str) -> Any:  # type: ignore[override]
+    def _tee(self, channel: str) -> Any:
         """IPython would keep a copy of all that is printed, without limit."""
         return io.StringIO()
 

@@ -29,6 +29,7 @@ table = pd.read_csv(io.StringIO("a,b\\n1.5,2\\n3,40"))
 plt.scatter(table[["a"]].to_numpy(), table["b"], label="a")
 plt.plot(np.linspace(1, 3), np.linspace(2, 40), "r", label="b")
 plt.xlabel("a"); plt.ylabel("b"); plt.title("c"); plt.legend(); plt.show()
+table.plot(logy=True); plt.show()
 table.a.sum() + undefined
 """
 

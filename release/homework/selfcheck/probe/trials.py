@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from .failures import describe_error
 from .functions import Namespace, function_in, is_stub, libraries_used, lookup
 from .plain import Json, plain, unpack
-from .recorder import describe_error
 from .rubric import Function, Rubric
 
 

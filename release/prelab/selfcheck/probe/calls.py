@@ -82,20 +82,23 @@ class CallWatcher(ast.NodeTransformer):
                 key: Any = (name, args[0].shape, args[1].shape)
             except (AttributeError, IndexError):
                 key = name
-            if log := logs.get(key) or self._open_log(key, name, args):
-                firsts, results, about = log
-                if len(firsts) < MOST_CALLS:
-                    if len(firsts) < SAMPLES:
-                        about["samples"].append(plain(result, self._boxes, most=100))
-                    firsts.append(_floats(args[0]))
-                    results.append(_floats(result))
+            firsts, results, about = logs.get(key) or self._open_log(key, name, args)
+            if SAMPLES <= len(firsts) < MOST_CALLS:
+                first = args[0]
+                is_small = type(first) is np.ndarray and first.dtype is FLOAT and first.size <= FEW
+                firsts.append(first.tobytes() if is_small else _floats(first))
+                results.append(pack_float(result) if type(result) is np.float64 else _floats(result))
+            elif about and len(firsts) < SAMPLES:
+                about["samples"].append(plain(result, self._boxes, most=100))
+                firsts.append(_floats(args[0]))
+                results.append(_floats(result))
             return result
 
         return watched
 
     def _open_log(self, key: Any, name: str, args: tuple[Any, ...]) -> Any:
         if not args or len(self._logs) >= MOST_LOGS:
-            return None
+            return [], [], None
         arrays = [as_array(argument, 20_000) for argument in args[:4]]
         about = {
             "function": name,
