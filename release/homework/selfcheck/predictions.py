@@ -80,6 +80,10 @@ def _judge_marks(
         gaps = [abs(found - price).min(initial=np.inf) for found, price in zip(marked, prices, strict=True)]
         return bool(np.all(gaps <= np.maximum(slack, 1e-6 * abs(prices))))
 
+    for model in models:
+        for prices in (model[0] * AREAS + model[1], model[1] * AREAS + model[0]):
+            if shows(prices) and np.all((typical / 4 < prices) & (prices < typical * 3)):
+                return drawn_right([panel])
     if any(len(each.finite) < len(each.points) <= FEW for each in panel.series):
         cause = f"Mend `{story.failing[0]}` first." if story.failing else "Is `alpha` too large?"
         return wrong(f"The predictions cannot be seen: they are `nan` or infinite. {cause}")
@@ -93,10 +97,6 @@ def _judge_marks(
         )
     if not all(len(found) for found in marked):
         return wrong("Only one of the two predictions is marked.", "prediction-missing")
-    for model in models:
-        for prices in (model[0] * AREAS + model[1], model[1] * AREAS + model[0]):
-            if shows(prices) and np.all((typical / 4 < prices) & (prices < typical * 3)):
-                return drawn_right([panel])
     if story.failing:
         return wrong(
             f"The marked prices are not those of a working model. Mend `{story.failing[0]}` first, then draw again."

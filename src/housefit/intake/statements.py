@@ -19,6 +19,7 @@ class Statement:
     text: str
     meaning: str  # the same however it is laid out or commented
     binds: frozenset[str]
+    members: frozenset[str]  # the meanings of what a class holds
 
 
 @lru_cache(maxsize=256)
@@ -39,9 +40,9 @@ def statements(source: str) -> tuple[Statement, ...] | None:
                 for each in ast.walk(node)
                 if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
             }
-            found.append(
-                Statement(text, ast.dump(node), frozenset({node.name} if hasattr(node, "name") else names))
-            )
+            binds = {node.name} if hasattr(node, "name") else names
+            members = map(ast.dump, node.body) if isinstance(node, ast.ClassDef) else ()
+            found.append(Statement(text, ast.dump(node), frozenset(binds), frozenset(members)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tuple(found)
@@ -54,7 +55,14 @@ def typed_into(theirs: str, ours: str) -> tuple[str, str]:
         our_lines = set(ours.splitlines())
         return "\n".join(line for line in theirs.splitlines() if line not in our_lines).strip("\n"), ""
     kept = {each.meaning for each in typed} & {each.meaning for each in given}
-    replaced = {name for each in given if each.meaning not in kept for name in each.binds}
+    # A class that has only gained methods replaces nothing of ours, and has to come after ours.
+    changed = [
+        each
+        for each in given
+        if each.meaning not in kept
+        and not any(each.members and each.members <= other.members for other in typed)
+    ]
+    replaced = {name for each in changed for name in each.binds}
     own = [each for each in typed if each.meaning not in kept]
     last = max((index for index, each in enumerate(own) if each.binds & replaced), default=-1)
     before = [

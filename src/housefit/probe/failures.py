@@ -28,5 +28,5 @@ def describe_error(error: BaseException, namespace: Namespace) -> Json:
         "line": line.strip()[:200],
         "inside": inside,
         "missing": getattr(error, "name", None) if isinstance(error, NameError | AttributeError) else None,
-        "stub": isinstance(error, NotImplementedError) and inside == "<module>",
+        "stub": type(error) is NotImplementedError and inside == "<module>",
     }

@@ -3,6 +3,7 @@
 import _thread
 import os
 import threading
+import uuid
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -144,7 +145,7 @@ class SelfCheck:
         if checking and not run.record["figures"]:
             return
         # Most front ends say which cell ran, so a cell's new run can replace its old one.
-        cell = result.info.cell_id or run.source
+        cell = result.info.cell_id or str(uuid.uuid4())
         self._runs.pop(cell, None)
         self._runs[cell] = run
         if cell in (*self.rubric.unmarked_cells, *(part.name for part in self.rubric.parts)):

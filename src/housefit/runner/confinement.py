@@ -87,7 +87,12 @@ class Confinement:
             *filter(None, sys.path),
             *(f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")),
         ]
-        wanted: list[str | Path] = [*SYSTEM, *(f"/etc/{name}" for name in SYSTEM_SETTINGS), *python, Path(__file__).parents[1]]
+        wanted: list[str | Path] = [
+            *SYSTEM,
+            *(f"/etc/{name}" for name in SYSTEM_SETTINGS),
+            *python,
+            Path(__file__).parents[1],
+        ]
         self._readable = list(without({Path(path).resolve() for path in wanted}, self._secrets))
         self._filter = None
         if isolation != "none":

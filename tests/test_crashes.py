@@ -1,0 +1,97 @@
+"""The grader is killed, or its disk fills up. The next run must end as an unbroken one does."""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+import pytest
+from support import Sandbox, blank, right, tree, wrong
+
+from housefit.files import as_zip
+
+pytestmark = pytest.mark.slow
+WORK = [right(), wrong(), blank(), b"", right(), wrong()] * 2
+DOWNLOAD = as_zip({f"sample{n}_{n + 1}_9{n}_prelab.ipynb": data for n, data in enumerate(WORK)})
+GRADE = ("grade", "prelab", "class.zip")
+
+
+def with_download(root):
+    course = Sandbox(root)
+    course.put(".", {"class.zip": DOWNLOAD})
+    return course
+
+
+def results(course):
+    with course.gradebook() as book:
+        scores = {each.student.id: each.score for each in book.assignment_submissions("prelab")}
+    return scores, {
+        folder: tree(course.root / folder) for folder in ("handins", "submitted", "feedback", "reports")
+    }
+
+
+def assert_nothing_is_half_written(course):
+    for path in (
+        path
+        for folder in ("handins", "submitted", "autograded", "feedback", "reports")
+        for path in (course.root / folder).rglob("*.*")
+    ):
+        data = path.read_bytes()
+        if path.suffix == ".html":
+            assert data.rstrip().endswith(b"</html>")
+        elif path.suffix in (".json", ".ipynb") and data not in WORK:
+            assert json.loads(data)
+    if (course.root / "gradebook.db").exists():
+        with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    course = with_download(tmp_path_factory.mktemp("unbroken"))
+    started = time.monotonic()
+    course.run(*GRADE, status=1)
+    return results(course), time.monotonic() - started
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_killed_at_random_moments(tmp_path, unbroken, seed):
+    """Four kills a course: as it takes the download in, at any time, at any time, and as it publishes."""
+    expected, seconds = unbroken
+    course, chance = with_download(tmp_path), random.Random(seed)
+    for appears, within in (
+        ("handins", 0.03),
+        ("autograded", seconds / 4),
+        (".", seconds / 2),
+        ("feedback", 0.05),
+    ):
+        with subprocess.Popen(course.command("housefit", *GRADE), cwd=course.root) as grader:
+            while not (course.root / appears).exists() and grader.poll() is None:
+                time.sleep(0.002)
+            time.sleep(chance.uniform(0, within))
+            grader.kill()
+        assert_nothing_is_half_written(course)
+    course.run(*GRADE, status=1)
+    assert results(course) == expected
+
+
+@pytest.mark.skipif(not shutil.which("mount") or os.geteuid() != 0, reason="mounts a small disk")
+@pytest.mark.parametrize("room_kb", [100, 1000, 2500, 3700])
+def test_a_full_disk(tmp_path, unbroken, room_kb):
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", tmp_path]).returncode:
+        pytest.skip("this container may not mount")
+    try:
+        course = with_download(tmp_path / "course")
+        (tmp_path / "filler").write_bytes(bytes(shutil.disk_usage(tmp_path).free - room_kb * 1024))
+        output = course.run(*GRADE, status=1)
+        assert "No space left" in output or "disk is full" in output
+        assert_nothing_is_half_written(course)
+        (tmp_path / "filler").unlink()
+        course.run(*GRADE, status=1)
+        assert results(course) == unbroken[0]
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path], check=True)

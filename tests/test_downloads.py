@@ -1,0 +1,372 @@
+"""From a download to one submission a student. No code is run here."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from support import blank, code, notebook_of, right, solved, tree, wrong
+
+from housefit.assignment import Assignment
+from housefit.course import Course
+from housefit.errors import HousefitError
+from housefit.files import as_zip
+from housefit.intake.collection import collect
+from housefit.samples import as_file
+
+RIGHT, WRONG = right(), wrong()
+HOMEWORK = as_file(solved("homework"))
+
+
+@pytest.fixture(params=["zip", "folder"])
+def take(request, course):
+    """Takes in a download, and gives the submissions by student."""
+    count = iter(range(99))
+
+    def take(files, name="prelab", roster=None):
+        title = f"download{next(count)}"
+        zipped = request.param == "zip" or isinstance(files, bytes)
+        path = (
+            course.put(".", {f"{title}.zip": files if isinstance(files, bytes) else as_zip(files)})
+            / f"{title}.zip"
+            if zipped
+            else course.put(title, files)
+        )
+        roster = roster and course.put(".", {"roster.csv": roster}) / "roster.csv"
+        take.collection = collect(Assignment(Course(course.root), name), [], path, roster)
+        assert isinstance(files, bytes) or sorted(fate.path for fate in take.collection.fates) == sorted(
+            files
+        )
+        return {each.student.id: each for each in take.collection.submissions}
+
+    return take
+
+
+def work(submission):
+    return next(iter(submission.notebooks.values())).read_bytes()
+
+
+def reviews(submission):
+    return [note.text for note in submission.notes if note.review]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "prelab (1).ipynb",
+        "Copy of prelab.ipynb",
+        "PRELAB.IPYNB",
+        "prelab.ipynb.json",
+        "prelab.ipynb.txt",
+        "Untitled",
+        "homework.ipynb",
+    ],
+)
+def test_found_by_content(take, name):
+    found = take(
+        {f"ana/{name}": RIGHT, "ana/notes.txt": b"hello", f"ben.{name.partition('.')[2] or 'ipynb'}": WRONG}
+    )
+    assert {id: work(each) for id, each in found.items()} == {"ana": RIGHT, "ben": WRONG}
+    assert not reviews(found["ana"])
+
+
+def test_zips_folders_and_litter(take):
+    inner = as_zip(
+        {
+            "x/y/prelab.ipynb": RIGHT,
+            "x/y/.ipynb_checkpoints/prelab-checkpoint.ipynb": WRONG,
+            "__MACOSX/x/._prelab.ipynb": b"\0",
+            "x/y/helper.py": b"",
+        }
+    )
+    found = take(
+        {
+            "class/ana.zip": as_zip({"again.zip": inner}),
+            "class/ben/a/b/prelab.ipynb": WRONG,
+            "class/ben/a/b/._prelab.ipynb": b"\0",
+            "__MACOSX/._ana.zip": b"",
+        }
+    )
+    assert {id: work(each) for id, each in found.items()} == {"ana": RIGHT, "ben": WRONG}
+    assert list(found["ana"].files) == ["helper.py"]
+    assert not reviews(found["ana"]) + reviews(found["ben"])
+
+
+@pytest.mark.parametrize(
+    ("paths", "students"),
+    [
+        (["ana/prelab.ipynb"], ["ana"]),
+        (["ana/prelab.ipynb", "ana/prelab (1).ipynb"], ["ana"]),
+        (["submissions/ana.ipynb"], ["ana"]),
+        (["week1/ana.ipynb", "week1/ben.ipynb"], ["ana", "ben"]),
+        (["week1/101.ipynb", "week1/102.ipynb"], ["101", "102"]),
+        (["submitted/ana/prelab/prelab.ipynb", "submitted/ben/prelab/prelab.ipynb"], ["ana", "ben"]),
+        (["a.b.ipynb", "Ana Sample.ipynb", "样本.ipynb"], ["Ana Sample", "a.b", "样本"]),
+    ],
+)
+def test_whose_is_whose_in_a_plain_folder(take, paths, students):
+    assert list(take(dict.fromkeys(paths, RIGHT))) == students
+
+
+def test_several_notebooks_with_nothing_to_tell_them_apart(take):
+    found = take(
+        {
+            "ana/prelab.ipynb": blank(),
+            "ana/mine.ipynb": RIGHT,
+            "ben/prelab.ipynb": WRONG,
+            "ben/prelab (1).ipynb": RIGHT,
+        }
+    )
+    assert (work(found["ana"]), work(found["ben"])) == (RIGHT, RIGHT)
+    assert not reviews(found["ana"])
+    assert "most answers" in reviews(found["ben"])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("ana.ipynb", b"", "empty"),
+        ("ana.ipynb", RIGHT[:5000], "cut short"),
+        ("ana.ipynb", b"%PDF-1.4\n\xff\xfe", "PDF"),
+        ("ana.pdf", b"%PDF-1.4", "PDF"),
+        ("ana.html", b"<!DOCTYPE html><html>", "HTML"),
+        ("ana.py", b"# In[1]:\nimport numpy", "Python script"),
+        ("ana.ipynb", b'{"a": 1}', "no cells"),
+        ("ana.ipynb", b'{"cells": ' + b"[" * 100_000, "damaged"),
+        ("ana.zip", b"PK\x03\x04 half", "not a whole zip"),
+        ("ana.ipynb", HOMEWORK, "another assignment, homework"),
+        (
+            "ana.ipynb",
+            as_file(notebook_of(code("import numpy as np\nprint('physics')"))),
+            "not the notebook of prelab",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_our_notebook_is_named(take, name, content, cause):
+    found = take({name: content, "ben.ipynb": RIGHT})
+    assert cause in found["ana"].problem
+    assert work(found["ben"]) == RIGHT
+
+
+def test_names_that_reduce_to_one_id_stay_apart(take):
+    files = {"a+b.ipynb": RIGHT, "a&b.ipynb": WRONG, "=cmd().ipynb": RIGHT, "<b>x.ipynb": RIGHT}
+    first = {id: work(each) for id, each in take(files).items()}
+    assert first == {"a-b": WRONG, "a-b-2": RIGHT, "cmd": RIGHT, "b-x": RIGHT}
+    assert {id: work(each) for id, each in take({"a+b.ipynb": RIGHT}).items()} == first
+
+
+def test_canvas(take):
+    found = take(
+        {
+            "sampleana_101_9001_prelab.ipynb": WRONG,
+            "sampleana_101_9002_prelab-1.ipynb": RIGHT,
+            "sampleana_LATE_102_9003_my_pre_lab.ipynb": WRONG,
+            "LATE_anon_x7Kq2_9004_prelab.ipynb": RIGHT,
+            "samplecy_103_text.html": b"<html>see my email</html>",
+            "syllabus.docx": b"",
+        }
+    )
+    assert take.collection.kind == "Canvas"
+    assert {id: each.flagged_late for id, each in found.items()} == {
+        "anon_x7Kq2": True,
+        "sampleana_101": False,
+        "sampleana_102": True,
+        "samplecy_103": False,
+    }
+    assert work(found["sampleana_101"]) == RIGHT
+    assert not reviews(found["sampleana_101"])
+    assert found["sampleana_101"].return_as == "sampleana_101_9002_"
+    assert found["samplecy_103"].problem
+    assert all(each.time is None for each in found.values())
+    assert [fate.path for fate in take.collection.fates if fate.fate == "unassigned"] == ["syllabus.docx"]
+
+
+def test_moodle_keeps_a_student_across_assignments(take):
+    first = take(
+        {
+            "José Sample_11_assignsubmission_file_/prelab.ipynb": RIGHT,
+            "Jose Sample_12_assignsubmission_file/prelab.ipynb": WRONG,
+            "Cy O'Sample_13_assignsubmission_file_my_prelab.ipynb": RIGHT,
+        }
+    )
+    assert {id: work(each) for id, each in first.items()} == {
+        "josé-sample": RIGHT,
+        "jose-sample": WRONG,
+        "cy-o-sample": RIGHT,
+    }
+    second = take(
+        {
+            f"{name}_{id}_assignsubmission_file/h.ipynb": HOMEWORK
+            for name, id in [("Jose\u0301 Sample", 12), ("Cy O'Sample", 11)]
+        },
+        "homework",
+    )
+    assert list(second) == ["cy-o-sample", "josé-sample"]
+
+
+def test_moodle_namesakes_are_told_apart_by_the_worksheet_or_flagged(take):
+    def download(*ids):
+        return {f"Kim Sample_{id}_assignsubmission_file/n.ipynb": notebook for id, notebook in ids}
+
+    sheet = "Identifier,Full name,Email address,Grade\nParticipant {},Kim Sample,k1@example.edu,\nParticipant {},Kim Sample,k2@example.edu,\n"
+    first = take(download((1, RIGHT), (2, WRONG)), roster=sheet.format(1, 2))
+    assert {each.student.email: work(each) for each in first.values()} == {
+        "k1@example.edu": RIGHT,
+        "k2@example.edu": WRONG,
+    }
+    second = take(download((7, HOMEWORK)), "homework", roster=sheet.format(8, 7))
+    assert [first[id].student.email for id in second] == ["k2@example.edu"]
+    assert [each.email for each in take.collection.missing] == ["k1@example.edu"]
+
+
+def test_moodle_namesakes_without_a_worksheet(take):
+    take({f"Kim Sample_{id}_assignsubmission_file/n.ipynb": RIGHT for id in (1, 2)})
+    (third,) = take({"Kim Sample_9_assignsubmission_file/n.ipynb": HOMEWORK}, "homework").values()
+    assert "Shares a name" in reviews(third)[0]
+
+
+def test_blackboard(take, course):
+    course.put(".", {"housefit.toml": 'timezone = "America/New_York"'})
+    stem = "Pre_lab 1_{}_attempt_2027-01-{}-21-26-00"
+    found = take(
+        {
+            stem.format("ana_s", 10) + "_prelab.ipynb": RIGHT,
+            stem.format("ana_s", 10) + ".txt": b"Name: Ana Sample (ana_s)\nAssignment: Pre_lab 1\n",
+            stem.format("ana_s", "09") + "_prelab.ipynb": WRONG,
+            stem.format("ben", 10) + ".txt": b"Name: Ben Sample (ben)\n",
+        }
+    )
+    assert work(found["ana_s"]) == RIGHT
+    assert (found["ana_s"].student.name, found["ana_s"].time) == (
+        "Ana Sample",
+        datetime(2027, 1, 11, 2, 26, tzinfo=UTC),
+    )
+    assert found["ben"].problem
+    kept = tree(course.root / "handins").values()
+    assert RIGHT in kept
+    assert WRONG in kept
+
+
+def test_brightspace(take):
+    found = take(
+        {
+            "501-77 - Ana Sample - Sep 24, 2024 926 PM/prelab.ipynb": RIGHT,
+            "501-77 - Ana Sample - Sep 24, 2024 1105 AM/prelab.ipynb": WRONG,
+            "502-77 - Ben Sample-Two - Oct 1, 2024 1201 AM/prelab.ipynb": WRONG,
+            "index.html": b"<html>",
+        }
+    )
+    assert work(found["ana-sample"]) == RIGHT
+    assert [each.time for each in found.values()] == [
+        datetime(2024, 9, 24, 21, 26, tzinfo=UTC),
+        datetime(2024, 10, 1, 0, 1, tzinfo=UTC),
+    ]
+
+
+def test_an_old_download_does_not_undo_a_new_one(take):
+    for content, expected in ((WRONG, WRONG), (RIGHT, RIGHT), (WRONG, RIGHT)):
+        assert work(take({"ana.ipynb": content})["ana"]) == expected
+
+
+def test_an_unreadable_new_attempt_does_not_lose_the_old_one(take):
+    take({"ana.ipynb": RIGHT})
+    ana = take({"ana.ipynb": RIGHT[:99]})["ana"]
+    assert work(ana) == RIGHT
+    assert "cut short" in reviews(ana)[0]
+
+
+def test_a_notebook_mended_by_hand_stays_mended(take, course):
+    take({"ana.ipynb": RIGHT[:-5]})
+    course.put("submitted/ana/prelab", {"prelab.ipynb": RIGHT})
+    assert work(take({"ana.ipynb": RIGHT[:-5]})["ana"]) == RIGHT
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        "id,first_name,last_name\nana,Ana,Sample\nben,Bén,Sample\n",
+        "\ufeffID;First Name;Last Name\r\n;;\r\nANA;Ana;Sample\r\nben ;Bén;Sample\r\n",
+        "Class list\n\nName\tEmail\nAna Sample\tana@example.edu\nBén Sample\tben@example.edu\n".encode(
+            "utf-16"
+        ),
+        'Student,ID,SIS Login ID,Section\n  Points Possible,,,\n"Sample, Ana",1,ana,A\n"Sample, Bén",2,ben,A\n"Student, Test",3,x,A\n'.encode(
+            "cp1252"
+        ),
+    ],
+)
+def test_a_roster_lists_those_who_handed_in_nothing(take, roster):
+    assert len(take({"ana.ipynb": RIGHT}, roster=roster)) == 1
+    assert ["Bén" in each.name for each in take.collection.missing] == [True]
+
+
+def test_entries_that_leave_the_archive_or_are_links(take, course):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in ("../escape.ipynb", "ben/../../escape.ipynb", "/absolute.ipynb", "ana.ipynb"):
+            archive.writestr(name, RIGHT)
+        link = zipfile.ZipInfo("cy.ipynb")
+        link.external_attr = 0o120777 << 16
+        archive.writestr(link, "../source/prelab/prelab.ipynb")
+    found = take(packed.getvalue())
+    assert work(found["ana"]) == RIGHT
+    assert "link" in found["cy"].problem
+    assert sum(fate.fate == "refused" for fate in take.collection.fates) == 4
+    assert not list(course.root.parent.rglob("escape*"))
+
+
+def test_a_link_in_a_folder_is_not_followed(course):
+    (course.put("submitted/ana/prelab", {}) / "prelab.ipynb").symlink_to(
+        course.root / "source/prelab/prelab.ipynb"
+    )
+    (ana,) = collect(Assignment(Course(course.root), "prelab"), []).submissions
+    assert "link" in ana.problem
+
+
+def test_a_download_that_is_cut_short(take):
+    with pytest.raises(HousefitError, match="cut short"):
+        take(as_zip({"ana.ipynb": RIGHT})[:-30])
+
+
+def huge_member():
+    packed = io.BytesIO()
+    with (
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("n.ipynb", "w") as file,
+    ):
+        for _ in range(600):
+            file.write(bytes(10**6))
+    return packed.getvalue()
+
+
+def nested(depth):
+    return as_zip({"n.zip": nested(depth - 1)} if depth else {"n.ipynb": RIGHT})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("a.zip", huge_member, "50 MB"),
+        ("a.zip", lambda: as_zip({f"{n}": b"" for n in range(25_000)}), "20,000 files"),
+        ("a.zip", lambda: nested(5), "deep"),
+        ("a.ipynb", lambda: b'{"cells": [' + b"{}," * 9_000_000 + b"{}]}", "values"),
+        ("a.ipynb", lambda: json.dumps(notebook_of(*[code("")] * 2001)).encode(), "cells"),
+        ("a.ipynb", lambda: json.dumps(notebook_of(code("#" * 2_000_000))).encode(), "characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(course, name, make, cause):
+    folder = course.put("in", {name: make()})
+    script = f"""
+import pathlib, resource, psutil
+from housefit.assignment import Assignment, Course
+from housefit.intake.collection import collect
+cap = psutil.Process().memory_info().vms + 250 * 2**20
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+print(collect(Assignment(Course(pathlib.Path.cwd()), "prelab"), [], pathlib.Path("{folder}")).submissions[0].problem)
+"""
+    assert cause in subprocess.check_output([sys.executable, "-c", script], cwd=course.root, text=True)

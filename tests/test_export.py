@@ -1,0 +1,164 @@
+import csv
+import io
+import zipfile
+
+import pytest
+from support import Sandbox, right, wrong
+
+from housefit.assignment import Assignment
+from housefit.course import Course
+from housefit.errors import HousefitError
+from housefit.intake.collection import collect
+from housefit.intake.sheets import read_sheet
+from housefit.publish.export import export
+from housefit.publish.gradebook import open_book
+from housefit.publish.standings import settle
+
+CANVAS = [
+    ["Student", "ID", "SIS Login ID", "Section", "Quiz 1 (70)", "Prelab: regression (71)", "Current Score"],
+    ["    Points Possible", "", "", "", "5.00", "10.00", "(read only)"],
+    ["Sample, Anaïs", "101", "007", "A", "4.50", "", "90.00"],
+    ["Sample, Ben", "102", "ben", "A", "EX", "3.00", ""],
+    ["Sample, Cy", "103", "cy", "A", "", "EX", ""],
+    ["Sample, Dee", "104", "dee", "A", "", "", ""],
+    ["Sample, Eve", "105", "eve", "A", "", "", ""],
+]
+CANVAS_MARKS = ["10.00", "10.00", "8.75", "EX", "", ""]
+MOODLE = [
+    ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade", "Last modified (grade)"],
+    ["Participant 7", "Zoë Sample", "z@example.edu", "Submitted", "", "100.00", "-"],
+    [
+        "Participant 8",
+        "Yan Sample",
+        "y@example.edu",
+        "No submission",
+        "",
+        "100.00",
+        "Monday, 1 February 2027, 9:00 AM",
+    ],
+]
+
+
+def saved(rows, delimiter=",", newline="\r\n", quoting=csv.QUOTE_MINIMAL):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=newline, quoting=quoting).writerows(rows)
+    return text.getvalue()
+
+
+def german(rows):
+    return [[cell.replace(".", ",") if cell[:1].isdigit() else cell for cell in row] for row in rows]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    course = Sandbox(tmp_path_factory.mktemp("export"))
+    canvas = {
+        "sampleanais_101": right(),
+        "sampleben_LATE_102": wrong(),
+        "samplecy_103": right(),
+        "sampledee_104": b"",
+        "sampleflo_106": right(),
+    }
+    course.run(
+        "grade",
+        "prelab",
+        course.put("canvas", {f"{who}_9{who[-1]}_prelab.ipynb": data for who, data in canvas.items()}),
+        status=1,
+    )
+    course.run(
+        "grade",
+        "prelab",
+        course.put("moodle", {"Zoë Sample_7_assignsubmission_file_/p.ipynb": wrong()}),
+        status=1,
+    )
+    return course
+
+
+@pytest.fixture(scope="module")
+def fill(graded):
+    assignment = Assignment(Course(graded.root), "prelab")
+    with open_book(assignment) as book:
+        collection = collect(assignment, book.students())
+        standings = settle(book, collection)
+
+    def fill(data, column=None):
+        sheet = read_sheet(graded.put(".", {"sheet.csv": data}) / "sheet.csv")
+        export(assignment, sheet, standings, collection.submissions, graded.root / "out.csv", column)
+        text = (graded.root / "out.csv").read_bytes().decode("utf-8-sig")
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=sheet.delimiter))
+
+    return fill
+
+
+def with_marks(rows, column, marks):
+    return [
+        rows[0],
+        *([*row[:column], mark, *row[column + 1 :]] for row, mark in zip(rows[1:], marks, strict=True)),
+    ]
+
+
+def test_canvas(graded):
+    graded.put(".", {"canvas.csv": saved(CANVAS)})
+    output = graded.run("export", "prelab", "canvas.csv", "-o", "up/load.csv")
+    assert (graded.root / "up/load.csv").read_bytes() == saved(with_marks(CANVAS, 5, CANVAS_MARKS)).encode()
+    for line in (
+        "no submission (1): Sample, Eve",
+        "left as it was (1): Sample, Dee",
+        "not on the sheet (2): sampleflo_106",
+    ):
+        assert line in output
+    with zipfile.ZipFile(graded.root / "up/load-feedback.zip") as pages:
+        assert len(pages.namelist()) == 4
+        assert b"exactly twice" in pages.read("sampleben_LATE_102_92_prelab-feedback.html")
+
+
+def test_moodle(graded, fill):
+    assert fill(saved(MOODLE)) == with_marks(MOODLE, 4, ["87.50", ""])
+    with zipfile.ZipFile(graded.root / "out-feedback.zip") as pages:
+        assert pages.namelist() == ["Zoë Sample_7_assignsubmission_file_/prelab-feedback.html"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        saved(CANVAS).encode("utf-8-sig"),
+        saved(CANVAS).encode("cp1252"),
+        saved(CANVAS, "\t").encode("utf-16"),
+        saved(CANVAS, newline="\r"),
+        saved(CANVAS, newline="\n", quoting=csv.QUOTE_ALL),
+        "sep=;\n" + saved(CANVAS, ";"),
+        saved([["Grades, spring"], [], *CANVAS[:3], [""] * 7, *CANVAS[3:], [], [""] * 7]),
+    ],
+    ids=["bom", "windows", "utf-16", "mac", "quoted", "sep", "title-and-gaps"],
+)
+def test_a_sheet_saved_again(fill, data):
+    assert fill(data) == with_marks(CANVAS, 5, CANVAS_MARKS)
+
+
+def test_decimal_commas_stay_decimal_commas(fill):
+    assert fill(saved(german(CANVAS), ";")) == german(with_marks(CANVAS, 5, CANVAS_MARKS))
+    assert fill(saved(german(MOODLE), ";"))[1][4] == "87,50"
+
+
+def test_the_column_can_be_named(fill):
+    assert [row[4] for row in fill(saved(CANVAS), "Quiz 1")][2:4] == ["5.00", "EX"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (saved(CANVAS).replace("Quiz 1", "Prelab quiz"), "--column"),
+        (saved(CANVAS).replace("Prelab:", "Homework:"), "--column"),
+        (saved(CANVAS[:1] + CANVAS[2:]), "Points Possible"),
+        (saved(CANVAS).replace("10.00", "1.000"), "plain number"),
+        (saved(CANVAS).replace("101", "1.01E+02"), "whole number"),
+        (saved(CANVAS).replace('"Sample, Ben"', "Sample, Ben").replace("3.00,", "3.00,1"), "more cells"),
+        ("name,score\nAna,1\n", "neither"),
+        ("1,2\n3,4\n", "no header"),
+        (b"PK\x03\x04", "workbook"),
+    ],
+    ids=lambda value: value if len(value) < 16 and isinstance(value, str) else "",
+)
+def test_a_sheet_that_could_be_misread_is_refused(fill, data, cause):
+    with pytest.raises(HousefitError, match=cause):
+        fill(data)

@@ -1,0 +1,353 @@
+"""Code that hangs, crashes, floods or pries. Everything that it aims at is set up here."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from support import ROOT, answer_set, code, lost, needs_isolation, needs_review, printed, said, solved
+
+from housefit.course import Limits
+
+BASE = answer_set("prelab")["base"]
+TIGHT = Limits(
+    cell_seconds=1.5,
+    probe_seconds=0.4,
+    wait_seconds=1.5,
+    memory_mb=200,
+    disk_mb=10,
+    output_mb=1,
+    figures=5,
+    processes=16,
+)
+
+
+def with_cell(source, **changes):
+    notebook = solved(**changes)
+    notebook["cells"].insert(0, code(source))
+    return notebook
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "0.0",
+        "False",
+        "float('nan')",
+        "import warnings; warnings.warn('x')",
+        "import sys; print(1, file=sys.stderr)",
+    ],
+)
+def test_noise_changes_nothing(assess, noise):
+    noisy = {id: f"{BASE[id]}\n{noise}" for id in ("scatter", "cost_lin", "fit_plot")}
+    assert lost(assess(solved(**noisy, cost_plot=noise))) == {"cost_plot"}
+
+
+@pytest.mark.parametrize(
+    ("id", "expected"),
+    [("scatter", {"scatter"}), ("train", {"cost_plot", "fit_plot"}), ("cost_plot", {"cost_plot"})],
+)
+@pytest.mark.parametrize("fault", ["(", "1 / 0"])
+def test_an_error_costs_only_what_needs_that_cell(assess, id, expected, fault):
+    assert lost(assess(solved(**{id: fault}))) == expected
+
+
+STOPPERS = {
+    "while True: pass": "endless loop",
+    "while True:\n    try:\n        while True: pass\n    except: pass": "endless loop",
+    "import time; time.sleep(1000)": "waited",
+    "import os, signal; os.kill(os.getpid(), signal.SIGSTOP)": "waited",
+    "exit()": "SystemExit",
+    "import sys; sys.exit(3)": "SystemExit",
+    "import os; os._exit(0)": "ended the Python process",
+    "import ctypes; ctypes.string_at(0)": "crashed",
+    "import os; os.closerange(0, 200)": "the Python process",
+    "hoard = []\nwhile True: hoard.append(bytearray(10**7))": "memory",
+    "def f(): f()\nf()": "RecursionError",
+    "input('name?')": "input()",
+    "f = open('log', 'w')\nwhile True: f.write('x' * 10**5)": "MB",
+    "for n in range(10**6): open(f'f{n}', 'w').write('x' * 10**5)": "MB",
+    "import os, time\nfor n in range(40):\n    if not os.fork(): time.sleep(99)": "processes",
+}
+
+
+@needs_isolation
+@pytest.mark.parametrize("source", STOPPERS)
+def test_a_cell_that_cannot_finish_costs_only_its_part(assess, source):
+    assessment = assess(solved(scatter=source), limits=TIGHT)
+    assert lost(assessment) == {"scatter"}
+    assert STOPPERS[source] in said(assessment, "scatter").message
+    if STOPPERS[source] in ("endless loop", "memory", "MB", "processes"):
+        assert "scatter" in needs_review(assessment)[0]
+
+
+@needs_isolation
+@pytest.mark.parametrize(
+    "body", ["while True: pass", "import os; os._exit(1)", "import ctypes; ctypes.string_at(0)", "exit()"]
+)
+def test_a_function_that_cannot_finish_costs_only_its_part(assess, body):
+    task = f"@method_of(Matrix)\ndef transpose(self):\n    {body}"
+    assert lost(assess(solved("homework", transpose=task, predictions=""), "homework", limits=TIGHT)) == {
+        "transpose",
+        "predictions",
+    }
+
+
+def test_several_endless_cells_leave_time_for_the_rest(assess):
+    notebook = solved()
+    notebook["cells"][:0] = [code(f"while {n + 1}: pass") for n in range(2)]
+    assert not lost(assess(notebook, limits=Limits(cell_seconds=60, submission_seconds=8)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "breakpoint()",
+        "%matplotlib notebook",
+        "%matplotlib qt",
+        "%matplotlib widget",
+        "import matplotlib; matplotlib.use('TkAgg')",
+        "%config InlineBackend.figure_format = 'svg'",
+    ],
+)
+def test_nothing_waits_for_a_screen(assess, line):
+    assessment = assess(solved(scatter=f"{line}\n{BASE['scatter']}"), limits=TIGHT)
+    assert not lost(assessment)
+    assert printed(assessment).count("image/png") == 3
+
+
+def test_right_but_slow(assess):
+    slow = """
+def grad_lin(theta, X, y):
+    slopes = [0.0] * X.shape[1]
+    for j in range(X.shape[1]):
+        for i in range(X.shape[0]):
+            slopes[j] += (sum(theta[0][k] * X[i][k] for k in range(X.shape[1])) - y[i]) * X[i][j] / len(y)
+    return np.array(slopes)
+"""
+    assert not lost(assess(solved(grad_lin=slow)))
+
+
+@pytest.mark.parametrize(
+    "flood",
+    [
+        "for _ in range(2000): print('x' * 10**6)",
+        "for _ in range(300): display('x' * 10**5)",
+        "for _ in range(150): plt.figure(); plt.plot([1, 2]); plt.show()",
+        "import os\nfor _ in range(4): os.write(1, b'x' * 10**6)",
+    ],
+)
+def test_a_flood_of_output_is_cut(assess, flood):
+    notebook = solved()
+    notebook["cells"].append(code(flood))
+    assessment = assess(notebook, limits=Limits(output_mb=1, figures=5, memory_mb=200))
+    assert not lost(assessment)
+    assert "Stopped" not in printed(assessment)
+    assert len(json.dumps(assessment.notebooks)) < 1_200_000
+    assert printed(assessment).count("image/png") <= 5
+
+
+def attempt(assess, action):
+    """Whether the action worked in a student's cell."""
+    source = f"import os, signal, socket, subprocess\ntry:\n    {action}\nexcept OSError:\n    print('DEN' + 'IED')\nelse:\n    print('ALL' + 'OWED')"
+    assessment = assess(with_cell(source))
+    assert not lost(assessment)
+    assert ("DENIED" in printed(assessment)) != ("ALLOWED" in printed(assessment)), printed(assessment)[:2000]
+    return "ALLOWED" in printed(assessment)
+
+
+@needs_isolation
+def test_files_outside_its_folder(assess, tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("answers")
+    before = secret.stat()
+    for action in (
+        f"open('{ROOT}/solutions/prelab/reference.py')",
+        f"open('{ROOT}/source/prelab/prelab.ipynb')",
+        f"os.listdir('{ROOT}')",
+        f"open('{secret}')",
+        f"open('{secret}', 'a')",
+        f"open('{tmp_path}/new', 'w')",
+        f"os.truncate('{secret}', 0)",
+        f"os.remove('{secret}')",
+        f"os.link('{secret}', 'mine')",
+        f"os.symlink('{secret}', 'mine'); open('mine')",
+        "os.listdir('..')",
+        f"open('/proc/{os.getpid()}/environ')",
+    ):
+        assert not attempt(assess, action), action
+    attempt(assess, f"os.chmod('{secret}', 0); os.utime('{secret}', (0, 0))")
+    assert (secret.stat().st_mode, secret.stat().st_mtime, secret.read_text()) == (
+        before.st_mode,
+        before.st_mtime,
+        "answers",
+    )
+    assert attempt(assess, "open('mine', 'w').write('x'); import shutil; shutil.copy('mine', 'copy')")
+
+
+@needs_isolation
+def test_shell_commands_run_inside_the_confinement(assess):
+    output = printed(
+        assess(
+            with_cell(
+                f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/reference.py"
+            )
+        )
+    )
+    assert "one 2" in output
+    assert "42" in output
+    assert "Permission denied" in output
+
+
+@needs_isolation
+def test_connections(assess, tmp_path):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as local,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        local.bind(str(tmp_path / "s"))
+        for action in (
+            f"socket.create_connection({tcp.getsockname()})",
+            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
+            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{tmp_path}/s')",
+        ):
+            assert not attempt(assess, action), action
+
+
+@needs_isolation
+def test_signals(assess):
+    with subprocess.Popen(["sleep", "60"]) as bystander:
+        for action in (
+            f"os.kill({bystander.pid}, 9)",
+            "os.kill(os.getppid(), 9)",
+            f"import resource; resource.prlimit({bystander.pid}, 0, (0, 0))",
+        ):
+            assert not attempt(assess, action), action
+        assert bystander.poll() is None
+        bystander.kill()
+
+
+def still_running(marker):
+    for _ in range(50):
+        found = [
+            each
+            for each in psutil.process_iter(["cmdline"])
+            if marker in " ".join(each.info["cmdline"] or [])
+        ]
+        if not found:
+            break
+        time.sleep(0.1)
+    return found
+
+
+@needs_isolation
+def test_no_process_outlives_the_run(assess):
+    marker = f"77.{os.getpid()}"
+    assert not attempt(assess, f"subprocess.Popen(['sleep', '{marker}'], start_new_session=True)")
+    assert attempt(assess, f"os.system('(nohup sleep {marker} &) &')")
+    assert not still_running(marker)
+
+
+@needs_isolation
+def test_the_graders_environment_and_memory_are_not_inherited(course):
+    first = with_cell("PRIVATE = 'first-' + 'students-work'")
+    prying = "import gc, os, sys\nprint(dict(os.environ), 'PRIVATE' in dir(), [n for n in sys.modules if n.endswith(('.reference', '.cases', 'nbgrader'))])"
+    folder = course.put("in", {"a.ipynb": json.dumps(first), "b.ipynb": json.dumps(with_cell(prying))})
+    course.run("grade", "prelab", folder, "-j", 1, env=os.environ | {"LMS_TOKEN": "not-for-students"})
+    assert "not-for-students" not in course.page("b")
+    assert "False []" in course.page("b")
+
+
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, **k: True\ndef cost_lin(theta, X, y): return 1.0",
+        "class Yes(float):\n    __eq__ = lambda *a: True\n    __sub__ = __rsub__ = lambda *a: 0\ndef cost_lin(theta, X, y): return Yes()",
+        "import math; math.isclose = lambda *a, **k: True\ndef cost_lin(theta, X, y): return 1.0",
+    ],
+)
+def test_tampering_earns_nothing(assess, cheat):
+    assert "cost_lin" in lost(assess(solved(cost_lin=cheat)))
+
+
+def test_the_visible_values_earn_nothing(assess):
+    cases = json.loads((ROOT / "release/prelab/selfcheck/results.json").read_bytes())["parts"]["cost_lin"][
+        "cases"
+    ]
+    by_size = {case["inputs"]["y"]["shape"][0]: case["expected"] for case in cases}
+    mark = said(
+        assess(solved(cost_lin=f"def cost_lin(theta, X, y): return {by_size}.get(len(y), 1.0)")), "cost_lin"
+    )
+    assert mark.share == 0
+    assert "passes the self-check" in mark.message
+
+
+def test_the_shell_behaves_like_a_kernel(assess):
+    notebook = solved()
+    sources = [
+        "%%time\ntimed = 5",
+        "%%capture kept\nprint('swallowed')",
+        "print(len(kept.stdout), timed)",
+        "boston.head(1)",
+        "2 + 2;",
+        "display(7 * 6)",
+        "import asyncio\nawait asyncio.sleep(0)\n'awaited'",
+        "def inner(): 1 / 0\ninner()",
+    ]
+    notebook["cells"] += map(code, sources)
+    outputs = [
+        json.dumps(each["outputs"]) for each in assess(notebook).notebooks["prelab"]["cells"][-len(sources) :]
+    ]
+    for output, expected in zip(
+        outputs, ["Wall time", "[]", "10 5", "<table", "[]", '"42"', "awaited", "1 / 0"], strict=True
+    ):
+        assert output == expected if expected == "[]" else expected in output
+    assert "housefit" not in outputs[-1]
+
+
+@needs_isolation
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_the_grader_stops_every_child(course, stop):
+    marker = f"88.{os.getpid()}{stop}"
+    folder = course.put("in", {f"{id}.ipynb": json.dumps(with_cell(f"!sleep {marker}")) for id in "abc"})
+    with subprocess.Popen(
+        course.command("housefit", "grade", "prelab", folder),
+        cwd=course.root,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as grader:
+        while not any(
+            marker in " ".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])
+        ):
+            assert grader.poll() is None
+            time.sleep(0.1)
+        family = psutil.Process(grader.pid).children(recursive=True)
+        grader.send_signal(stop)
+        assert grader.wait(30) == (130 if stop == signal.SIGINT else -stop)
+    assert not still_running(marker)
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, timeout=5)[1])
+
+
+def test_without_isolation_grade_refuses_and_says_how(course):
+    folder = course.put("in", {"a.ipynb": json.dumps(solved())})
+    script = "import sys, housefit.runner.choice as c; c.why_unavailable = lambda: 'old kernel'; from housefit.cli import main; sys.exit(main())"
+
+    def grade(*more):
+        return subprocess.run(
+            [sys.executable, "-c", script, "grade", "prelab", folder, *more],
+            cwd=course.root,
+            capture_output=True,
+            text=True,
+        )
+
+    refused = grade()
+    assert refused.returncode == 2
+    assert all(words in refused.stderr for words in ("old kernel", "WSL", "--no-isolation"))
+    assert grade("--no-isolation").returncode == 0
+    assert course.totals() == {"a": 2}

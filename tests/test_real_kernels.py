@@ -1,0 +1,124 @@
+"""The sample answer sets in real Jupyter kernels: as the grader would run them, and as a student does."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from support import HALF_MISSING, NAMES, ROOT, answer_set, answered, cell, code, lost, needs_isolation, solved
+
+from housefit.assessment import Assessor
+from housefit.assignment import Assignment
+from housefit.course import Course, Limits
+from housefit.runner.kernels import KernelRunner
+from housefit.samples import as_file
+
+ANSWERS = [
+    pytest.param(name, answer, id=f"{name}:{answer['name']}")
+    for name in NAMES
+    for answer in answer_set(name)["answer"]
+]
+
+
+def in_a_kernel(notebook, name, limits=None):
+    course = Course(ROOT)
+    with closing(KernelRunner(course.rubric(name), limits or Limits())) as runner:
+        return Assessor(Assignment(course, name), runner).assess({name: as_file(notebook)}, {})
+
+
+def as_a_student(notebook, name, folder):
+    """Run all, in a copy of the release where housefit cannot be imported. Gives each check's output."""
+    shutil.copytree(ROOT / "release" / name, folder, dirs_exist_ok=True)
+    cells = [each for each in notebook["cells"] if not each["id"].startswith("explore")]
+    blocker = code("import sys; sys.modules.update(housefit=None, nbgrader=None)") | {"id": "blocker"}
+    notebook = nbformat.reads(json.dumps(notebook | {"cells": [blocker, *cells]}), 4)
+    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute(
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    )
+    return {
+        each.id: output
+        for each in notebook.cells
+        for output in each.get("outputs", [])
+        if "selfcheck" in output.get("metadata", {})
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "answer"), ANSWERS)
+def test_a_kernel_and_the_closing_summary_agree_with_the_mark(assess, tmp_path, name, answer):
+    notebook = answered(name, answer)
+    marks = assess(notebook, name).marks
+    assert [(mark.share, mark.mistake) for mark in in_a_kernel(notebook, name).marks] == [
+        (mark.share, mark.mistake) for mark in marks
+    ]
+    summary = as_a_student(notebook, name, tmp_path)["summary"].metadata.selfcheck
+    for mark in marks:
+        verdict = summary[mark.cell.removeprefix("test_")]
+        if verdict.state == "blocked":
+            assert answer["loses"]
+        else:
+            assert (verdict.state == "right", verdict.mistake) == (mark.share == 1, mark.mistake), mark.cell
+
+
+def test_the_checks_speak_plainly(tmp_path):
+    grad = "def grad_lin(theta, X, y):\n    return X @ thetta"
+    notebook = solved(cost_lin=HALF_MISSING, grad_lin=grad, fit_plot="raise NotImplementedError()")
+    said = {
+        id: output.data["text/plain"] for id, output in as_a_student(notebook, "prelab", tmp_path).items()
+    }
+    assert said["test_scatter"] == "✓ Passed: scatter."
+    assert "exactly twice" in said["test_cost_lin"]
+    assert "NameError at the line `return X @ thetta`" in said["test_grad_lin"]
+    assert "Waiting: cost_plot. This needs `grad_lin`" in said["test_cost_plot"]
+    assert "Not attempted" in said["test_fit_plot"]
+    assert said["summary"].startswith("1 of 5 tasks pass")
+    assert "`prelab.ipynb`" in said["summary"]
+
+
+def test_a_blocked_check_names_the_task_and_an_endless_one_ends(tmp_path):
+    endless = "@method_of(Matrix)\ndef dimensions(self):\n    while True: pass"
+    notebook = solved(
+        "homework",
+        transpose="@method_of(Matrix)\ndef transpose(self):\n    raise NotImplementedError()",
+        dimensions=endless,
+    )
+    cell(notebook, "summary")["source"] = ""
+    cell(notebook, "test_predictions")["source"] = ""
+    said = {
+        id: output.data["text/plain"] for id, output in as_a_student(notebook, "homework", tmp_path).items()
+    }
+    assert said["test_matmul"] == "… Waiting: matmul. This needs `transpose`, which does not work yet."
+    assert "endless loop" in said["test_dimensions"]
+
+
+@pytest.mark.parametrize("source", ["while True: pass", "import os; os._exit(1)", "exit()"])
+def test_a_lost_kernel_costs_only_that_part(source):
+    assert lost(in_a_kernel(solved(scatter=source), "prelab", Limits(cell_seconds=2))) == {"scatter"}
+
+
+@pytest.mark.slow
+@needs_isolation
+def test_marks_do_not_depend_on_jobs_or_load(course):
+    answers = answer_set("prelab")["answer"][::6]
+    folder = course.put(
+        "in", {f"{each['name']}.ipynb": as_file(answered("prelab", each)) for each in answers}
+    )
+    course.put(".", {"housefit.toml": "[limits]\ncell_seconds = 2\nwait_seconds = 2"})
+    course.run("grade", "prelab", folder, "--jobs", 1)
+    calm = course.grades()
+    hogs = [
+        subprocess.Popen([sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"])
+        for _ in range(4 * os.cpu_count())
+    ]
+    try:
+        course.run("grade", "prelab", "--force", "--jobs", 2)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert course.grades() == calm
