@@ -105,7 +105,11 @@ def test_an_instructor_autogrades_and_changes_a_mark_in_formgrader(page, course,
         "submitted/ben/prelab", {"prelab.ipynb": wrong(), "timestamp.txt": "2027-02-01 10:00:00.000000 UTC"}
     )
     with jupyter_lab(course.root, tmp_path) as url:
-        page.goto(f"{url}/formgrader/manage_submissions/prelab?token=test")
+        page.goto(f"{url}/lab?token=test")
+        page.get_by_text("Nbgrader", exact=True).click()
+        page.get_by_role("menuitem", name="Formgrader").first.click()
+        expect(page.frame_locator("iframe").get_by_text("homework")).to_be_visible()
+        page.goto(f"{url}/formgrader/manage_submissions/prelab")
         row = page.locator("tr", has_text="ben")
         row.locator(".autograde a").click()
         expect(page.get_by_text("Successfully autograded")).to_be_visible()

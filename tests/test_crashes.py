@@ -80,7 +80,7 @@ def test_killed_at_random_moments(tmp_path, unbroken, seed):
 
 
 @pytest.mark.skipif(not shutil.which("mount") or os.geteuid() != 0, reason="mounts a small disk")
-@pytest.mark.parametrize("room_kb", [100, 1000, 2500, 3700])
+@pytest.mark.parametrize("room_kb", [100, 1000, 2000, 2600])
 def test_a_full_disk(tmp_path, unbroken, room_kb):
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", tmp_path]).returncode:
         pytest.skip("this container may not mount")

@@ -51,7 +51,10 @@ def test_an_install_runs_the_main_job(tmp_path, way):
     run(housefit, "init", course)
     run(housefit, "release", cwd=course)
     run(housefit, "gradescope", "prelab", "-o", "bundle.zip", cwd=course)
-    secrets = [*environment.glob("**/solutions/*/reference.py"), *environment.glob("**/source/*/*.ipynb")]
+    secrets = [
+        *environment.glob("**/solutions/*/reference.py"),
+        *environment.glob("**/housefit/source/*/*.ipynb"),
+    ]
     assert len(secrets) == 4
     (tmp_path / "in").mkdir()
     (tmp_path / "in/ana.ipynb").write_bytes(only_if_denied(*(f"open('{path}')" for path in secrets)))
@@ -98,6 +101,7 @@ def test_the_gradescope_bundle(tmp_path):
         Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
         run("bash", root / "source/setup.sh", env=environment, cwd=root)
 
+        (root / "results").mkdir()
         hungry = solved()
         hungry["cells"].append(code("hoard = []\nwhile True: hoard.append(b'x' * 10**7)"))
         submissions = {

@@ -59,7 +59,7 @@ class Assessor:
     ) -> None:
         master = identifier.master
         rebuilt = rebuild(cells, identifier, self._assignment.support)
-        steps = rebuilt.steps if cells else [replace(step, runs=False) for step in rebuilt.steps]
+        steps = rebuilt.steps
         with Execution(self._runner, folder) as execution:
             execution.run(steps)
             runs = [
@@ -79,6 +79,8 @@ class Assessor:
             and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
         }
         marks = list(_marks(master, steps, outputs, verdicts, untouched))
+        if not cells:
+            marks = [replace(mark, share=0.0, message="This notebook was not handed in.") for mark in marks]
         whole.marks.extend(marks)
         whole.notes.extend([*(rebuilt.notes if cells else []), *review_notes(marks, verdicts, runs)])
         whole.unanswered.extend(f"{master.name}/{cell}" for cell in sorted(untouched))

@@ -10,15 +10,11 @@ from ..results import Json, Mark
 
 
 def mark_plain_cell(notebook: str, cell: MasterCell, outputs: Json, untouched: bool) -> Mark:
-    """`outputs` is None if the cell did not run."""
-
     def mark(share: float | None, message: str, mistake: str = "") -> Mark:
         return Mark(notebook, cell.grade_id, share, message, mistake)
 
     if cell.role != "test":
         return mark(0.0, "Not attempted.", "unattempted") if untouched else mark(None, "")
-    if outputs is None:
-        return mark(0.0, "This test did not run.")
     errors = [output for output in outputs if output["output_type"] == "error"]
     try:
         score = determine_grade(from_dict({**cell.full, "outputs": outputs}))[0]

@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import textwrap
 import threading
 import uuid
 from collections.abc import Callable
@@ -34,7 +35,7 @@ class CheckFailed(Exception):
     """Raised only under nbgrader, whose Validate button looks for errors."""
 
     def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+        return textwrap.wrap(str(self), 76)  # Validate cuts longer lines
 
 
 class SelfCheck:

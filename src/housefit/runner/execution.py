@@ -38,8 +38,7 @@ class Execution:
 
     def run(self, steps: Sequence[Step]) -> None:
         self._plan = [step for step in steps if step.runs]
-        if self._plan:
-            self._catch_up()
+        self._catch_up()
         if (early := self._first_run_too_early()) is not None:
             self._plan += [step for step in self._plan[early:] if step.own or step.is_test]
             self._catch_up()
