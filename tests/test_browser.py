@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import ACTIVATED, BIN, HALF_MISSING, ROOT, answer_set, hostile, needs_isolation, right, wrong
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def page():
             executable_path=program, args=["--disable-background-networking"]
         )
         page = browser.new_page(viewport={"width": 1300, "height": 1000})
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         page.outside = []  # what a page tried to fetch from beyond this machine
         page.route(
             lambda url: url.startswith("http") and "//127.0.0.1:" not in url,
