@@ -35,9 +35,7 @@ def answer_sheets(name: str, size: int, seed: int) -> Iterator[dict[str, str]]:
         for answer in sample["answer"] + more["answer"]
         if answer["cells"].keys() <= MIXABLE[name] and not answer["unsure"] and len(answer["loses"]) <= 1
     ]
-    right, wrong = (
-        [answer for answer in usable if bool(answer["loses"]) == loses] for loses in (False, True)
-    )
+    right, wrong = ([answer for answer in usable if bool(answer["loses"]) == loses] for loses in (False, True))
     chance = random.Random(seed)
     for number in range(size):
         cells = sample["base"] | chance.choice(wrong if chance.random() < 0.25 else right)["cells"]

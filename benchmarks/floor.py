@@ -31,9 +31,7 @@ def run(path: Path) -> float:
     started = time.process_time()
     for cell in cells:
         if "ungraded" not in cell["metadata"].get("tags", []) and not cell["metadata"]["nbgrader"]["grade"]:
-            source = "\n".join(
-                line for line in "".join(cell["source"]).splitlines() if not line.startswith("%")
-            )
+            source = "\n".join(line for line in "".join(cell["source"]).splitlines() if not line.startswith("%"))
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 with suppress(Exception):
                     exec(source, names)

@@ -23,9 +23,7 @@ def assess():
         @cache
         def assessor(name, limits):
             course = Course(ROOT)
-            runner = runners.enter_context(
-                closing(start_runner(course, name, best_isolation(), limits=limits))
-            )
+            runner = runners.enter_context(closing(start_runner(course, name, best_isolation(), limits=limits)))
             return Assessor(Assignment(course, name), runner)
 
         def assess(notebook, name="prelab", files=None, limits=None):

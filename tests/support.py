@@ -117,11 +117,7 @@ def printed(assessment):
 
 
 def tree(folder):
-    return {
-        str(path.relative_to(folder)): path.read_bytes()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-    }
+    return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 class Sandbox:
@@ -139,9 +135,7 @@ class Sandbox:
 
     def run(self, *arguments, status=0, program="housefit", env=None):
         env = env or (os.environ if program == "housefit" else ACTIVATED)
-        done = subprocess.run(
-            self.command(program, *arguments), cwd=self.root, env=env, capture_output=True, text=True
-        )
+        done = subprocess.run(self.command(program, *arguments), cwd=self.root, env=env, capture_output=True, text=True)
         output = done.stdout + done.stderr
         assert done.returncode == status, output
         assert program != "housefit" or "Traceback" not in output, output
@@ -162,10 +156,7 @@ class Sandbox:
             return {row["student"]: row for row in csv.DictReader(file)}
 
     def totals(self, name="prelab"):
-        return {
-            student: float(row["total"]) if row["total"] else None
-            for student, row in self.grades(name).items()
-        }
+        return {student: float(row["total"]) if row["total"] else None for student, row in self.grades(name).items()}
 
     def page(self, student, name="prelab"):
         return (self.root / "feedback" / student / name / f"{name}.html").read_text(encoding="utf-8")
@@ -185,16 +176,19 @@ class Sandbox:
 def hostile():
     """A Moodle download with script wherever a student can put text. If any runs, it sets `window.attacked`."""
     script = "<img src=x onerror=window.attacked=1>"
-    markup = f"{script}<script>window.attacked=1</script><svg onload=window.attacked=1></svg><a href='javascript:window.attacked=1'>x</a>"
+    markup = f"{script}<script>window.attacked=1</script>"
+    markup += "<svg onload=window.attacked=1></svg><a href='javascript:window.attacked=1'>x</a>"
     notebook = solved()
     notebook["cells"] += [
         text(f"{markup}\n\n[x](javascript:window.attacked=1) $\\text{{{script}}}$"),
         text(markup) | {"cell_type": "raw", "metadata": {"format": "text/html"}},
         code(
-            f"markup = {markup!r}\nprint(markup)\nfrom IPython.display import *\ndisplay(HTML(markup), Markdown(markup), Latex(markup), Javascript('window.attacked=1'))"
+            f"markup = {markup!r}\nprint(markup)\nfrom IPython.display import *\ndisplay(HTML(markup), "
+            "Markdown(markup), Latex(markup), Javascript('window.attacked=1'))"
         ),
         code(
-            "display({'image/svg+xml': markup, 'image/png': '\">' + markup}, raw=True)\nopen('page.html', 'w').write(markup)\nraise ImportError(markup)"
+            "display({'image/svg+xml': markup, 'image/png': '\">' + markup}, raw=True)\n"
+            "open('page.html', 'w').write(markup)\nraise ImportError(markup)"
         ),
     ]
     return {

@@ -7,9 +7,7 @@ from support import NAMES, ROOT, answer_set, answered, handout, lost, needs_revi
 
 SETS = [(name, f"{name}{suffix}") for name in NAMES for suffix in ("", "-more")]
 ANSWERS = [
-    pytest.param(
-        name, which, index, id=f"{which}:{answer['name']}", marks=[pytest.mark.slow] * (which != name)
-    )
+    pytest.param(name, which, index, id=f"{which}:{answer['name']}", marks=[pytest.mark.slow] * (which != name))
     for name, which in SETS
     for index, answer in enumerate(answer_set(which)["answer"])
 ]

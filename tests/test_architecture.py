@@ -28,28 +28,24 @@ def test_imports_point_down():
         parts = path.relative_to(ENGINE).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                for room in (
-                    [node.module.partition(".")[0]] if node.module else [alias.name for alias in node.names]
-                ):
+                for room in [node.module.partition(".")[0]] if node.module else [alias.name for alias in node.names]:
                     if floor[room] > floor[parts[0]] or (floor[room] == floor[parts[0]] > 1):
                         upward.append((parts, room))
     assert upward == []
 
 
 def test_the_engine_knows_neither_assignment():
-    words = re.compile(
-        r"(?i:prelab|homework|boston|\bames\b|theta)|cost_lin|grad_lin|SalePrice|Matrix|Dataset"
-    )
+    words = re.compile(r"(?i:prelab|homework|boston|\bames\b|theta)|cost_lin|grad_lin|SalePrice|Matrix|Dataset")
     files = [path for path in ENGINE.rglob("*") if path.is_file() and path.suffix != ".pyc"]
     assert len(files) > 50
     assert [path.name for path in files if words.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_help_imports_no_library():
-    script = "import sys; before = set(sys.modules); import housefit.cli; housefit.cli.parser(); print(*set(sys.modules) - before)"
+    script = "import sys; before = set(sys.modules); import housefit.cli; housefit.cli.parser()\n"
+    script += "print(*set(sys.modules) - before)"
     loaded = {
-        name.partition(".")[0]
-        for name in subprocess.check_output([sys.executable, "-c", script], text=True).split()
+        name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", script], text=True).split()
     }
     assert loaded - sys.stdlib_module_names == {"housefit"}
 
@@ -57,7 +53,6 @@ def test_help_imports_no_library():
 def test_every_dependency_is_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = {
-        re.match(r"[\w-]+", line)[0]
-        for line in project["dependencies"] + project["optional-dependencies"]["dev"]
+        re.match(r"[\w-]+", line)[0] for line in project["dependencies"] + project["optional-dependencies"]["dev"]
     }
     assert wanted <= set(re.findall(r"^([\w-]+)==", (ROOT / "requirements.txt").read_text(), re.MULTILINE))

@@ -19,9 +19,7 @@ def page():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert program, "These tests need Chromium or Chrome on PATH."
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
         page = browser.new_page(viewport={"width": 1300, "height": 1000})
         page.set_default_timeout(60_000)
         page.outside = []  # what a page tried to fetch from beyond this machine
@@ -52,9 +50,7 @@ def jupyter_lab(folder, home):
             "--LabApp.extension_manager=readonly",
         ),
     ]
-    with subprocess.Popen(
-        [BIN / "jupyter-lab", *options], cwd=folder, env=ACTIVATED | {"HOME": str(home)}
-    ) as server:
+    with subprocess.Popen([BIN / "jupyter-lab", *options], cwd=folder, env=ACTIVATED | {"HOME": str(home)}) as server:
         try:
             while server.poll() is None:
                 with socket.socket() as knock:
@@ -71,7 +67,9 @@ def test_a_student_reads_a_diagnosis_and_mends_it(page, tmp_path):
 
     def select(id):
         page.evaluate(
-            "id => { const book = jupyterapp.shell.currentWidget.content; book.activeCellIndex = book.widgets.findIndex(cell => cell.model.id === id); return book.scrollToItem(book.activeCellIndex, 'center') }",
+            "id => { const book = jupyterapp.shell.currentWidget.content;"
+            "book.activeCellIndex = book.widgets.findIndex(cell => cell.model.id === id);"
+            "return book.scrollToItem(book.activeCellIndex, 'center') }",
             id,
         )
 
@@ -101,9 +99,7 @@ def test_a_student_reads_a_diagnosis_and_mends_it(page, tmp_path):
 @needs_isolation
 def test_an_instructor_autogrades_and_changes_a_mark_in_formgrader(page, course, tmp_path):
     course.run("grade", "prelab", course.put("in", hostile()), status=1)
-    course.put(
-        "submitted/ben/prelab", {"prelab.ipynb": wrong(), "timestamp.txt": "2027-02-01 10:00:00.000000 UTC"}
-    )
+    course.put("submitted/ben/prelab", {"prelab.ipynb": wrong(), "timestamp.txt": "2027-02-01 10:00:00.000000 UTC"})
     with jupyter_lab(course.root, tmp_path) as url:
         page.goto(f"{url}/lab?token=test")
         page.get_by_text("Nbgrader", exact=True).click()

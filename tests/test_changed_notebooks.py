@@ -37,9 +37,7 @@ def strip(notebook):
 
 
 def as_given_or_stripped(test):
-    return pytest.mark.parametrize("save", [lambda notebook: notebook, strip], ids=["with-ids", "stripped"])(
-        test
-    )
+    return pytest.mark.parametrize("save", [lambda notebook: notebook, strip], ids=["with-ids", "stripped"])(test)
 
 
 @as_given_or_stripped
@@ -77,9 +75,7 @@ def test_an_answer_typed_into_our_cell(assess, save, answer, host):
 
 
 def test_an_import_and_a_helper_typed_into_our_cells(assess):
-    notebook = solved(
-        cost_lin="def cost_lin(theta, X, y):\n    return fsum(misses(theta, X, y) ** 2) / 2 / len(y)"
-    )
+    notebook = solved(cost_lin="def cost_lin(theta, X, y):\n    return fsum(misses(theta, X, y) ** 2) / 2 / len(y)")
     cell(notebook, "imports")["source"] += "\nfrom math import fsum"
     cell(notebook, "test_scatter")["source"] = "def misses(t, X, y):\n    return X @ t[0] - y"
     assert not lost(assess(notebook))
@@ -103,9 +99,7 @@ def test_our_version_of_a_changed_line_wins(assess):
 @pytest.mark.parametrize("other", [HALF_MISSING, STUBS["cost_lin"]], ids=["wrong", "stub"])
 def test_a_copied_answer_cell(assess, save, offset, other):
     notebook = solved()
-    notebook["cells"].insert(
-        place(notebook, "cost_lin") + offset, cell(notebook, "cost_lin") | {"source": other}
-    )
+    notebook["cells"].insert(place(notebook, "cost_lin") + offset, cell(notebook, "cost_lin") | {"source": other})
     assert not lost(assess(save(notebook)))
 
 
@@ -152,9 +146,7 @@ def test_an_answer_in_a_new_cell(assess, id, where):
 @pytest.mark.parametrize("at", [0, 1000])
 def test_a_helper_in_an_added_cell(assess, at):
     notebook = solved(grad_lin="def grad_lin(theta, X, y):\n    return mean_of(theta @ X.T - y, X)")
-    notebook["cells"].insert(
-        at, code("import operator\ndef mean_of(e, X):\n    return operator.matmul(e, X) / len(X)")
-    )
+    notebook["cells"].insert(at, code("import operator\ndef mean_of(e, X):\n    return operator.matmul(e, X) / len(X)"))
     assert not lost(assess(notebook))
 
 
@@ -200,9 +192,7 @@ def test_tags_points_and_outputs_have_no_effect(assess):
         for each in (each for each in notebook["cells"] if each["cell_type"] == "code"):
             each["metadata"]["tags"] = ["skip-execution", "raises-exception", "ungraded"]
             each["metadata"].get("nbgrader", {})["points"] = 100
-            each["outputs"] = [
-                {"output_type": "execute_result", "data": {"text/plain": "0.5 PASTED"}, "metadata": {}}
-            ]
+            each["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "0.5 PASTED"}, "metadata": {}}]
         assessment = assess(notebook)
         assert {mark.share for mark in assessment.marks} == {expected}
         assert "PASTED" not in printed(assessment)
@@ -224,6 +214,8 @@ def test_our_files_are_used(assess):
         r'boston = pd.read_csv("C:\Users\sample\BostonHousePrices.csv")',
         'from google.colab import drive\ndrive.mount("/content/drive")',
         "%pip install no-such-library",
+        'import os\nos.chdir("/content/week1")',
+        'import sys\nif "google.colab" in sys.modules:\n    open("/content/data")',
     ],
 )
 def test_a_line_that_only_works_on_their_machine(assess, line):
@@ -234,9 +226,7 @@ def test_a_line_that_only_works_on_their_machine(assess, line):
     assert not needs_review(assessment)
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"), [("import their_plots", "their_plots"), ("open('mine.txt')", "mine.txt")]
-)
+@pytest.mark.parametrize(("line", "cause"), [("import their_plots", "their_plots"), ("open('mine.txt')", "mine.txt")])
 def test_a_part_lost_to_what_only_they_had(assess, line, cause):
     assessment = assess(solved(scatter=f"{line}\n{BASE['scatter']}"))
     assert lost(assessment) == {"scatter"}
@@ -287,9 +277,7 @@ def test_edits_that_keep_the_answers_keep_the_marks(assess, edits, changes):
     for edit, first, second in edits:
         at, to = first % len(cells), second % len(cells)
         if edit in ("add", "note"):
-            cells.insert(
-                at, code(["print(1)", "1 / 0", "", "np.pi"][to % 4]) if edit == "add" else text("My notes")
-            )
+            cells.insert(at, code(["print(1)", "1 / 0", "", "np.pi"][to % 4]) if edit == "add" else text("My notes"))
         elif edit == "copy":
             cells.insert(at, copy.deepcopy(cells[at]))
         elif edit == "bare":

@@ -29,9 +29,7 @@ def with_download(root):
 def results(course):
     with course.gradebook() as book:
         scores = {each.student.id: each.score for each in book.assignment_submissions("prelab")}
-    return scores, {
-        folder: tree(course.root / folder) for folder in ("handins", "submitted", "feedback", "reports")
-    }
+    return scores, {folder: tree(course.root / folder) for folder in ("handins", "submitted", "feedback", "reports")}
 
 
 def assert_nothing_is_half_written(course):

@@ -8,16 +8,24 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
-from support import blank, code, notebook_of, right, solved, tree, wrong
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, blank, code, notebook_of, right, solved, tree, wrong
 
 from housefit.assignment import Assignment
 from housefit.course import Course
 from housefit.errors import HousefitError
 from housefit.files import as_zip
+from housefit.intake.attempts import Examiner
 from housefit.intake.collection import collect
+from housefit.intake.identify import Identifier
+from housefit.intake.notebooks import read_cells
+from housefit.intake.rebuild import rebuild
 from housefit.samples import as_file
 
 RIGHT, WRONG = right(), wrong()
+PRELAB = Assignment(Course(ROOT), "prelab")
+EXAMINER = Examiner(PRELAB)
 HOMEWORK = as_file(solved("homework"))
 
 
@@ -30,16 +38,13 @@ def take(request, course):
         title = f"download{next(count)}"
         zipped = request.param == "zip" or isinstance(files, bytes)
         path = (
-            course.put(".", {f"{title}.zip": files if isinstance(files, bytes) else as_zip(files)})
-            / f"{title}.zip"
+            course.put(".", {f"{title}.zip": files if isinstance(files, bytes) else as_zip(files)}) / f"{title}.zip"
             if zipped
             else course.put(title, files)
         )
         roster = roster and course.put(".", {"roster.csv": roster}) / "roster.csv"
         take.collection = collect(Assignment(Course(course.root), name), [], path, roster)
-        assert isinstance(files, bytes) or sorted(fate.path for fate in take.collection.fates) == sorted(
-            files
-        )
+        assert isinstance(files, bytes) or sorted(fate.path for fate in take.collection.fates) == sorted(files)
         return {each.student.id: each for each in take.collection.submissions}
 
     return take
@@ -66,9 +71,7 @@ def reviews(submission):
     ],
 )
 def test_found_by_content(take, name):
-    found = take(
-        {f"ana/{name}": RIGHT, "ana/notes.txt": b"hello", f"ben.{name.partition('.')[2] or 'ipynb'}": WRONG}
-    )
+    found = take({f"ana/{name}": RIGHT, "ana/notes.txt": b"hello", f"ben.{name.partition('.')[2] or 'ipynb'}": WRONG})
     assert {id: work(each) for id, each in found.items()} == {"ana": RIGHT, "ben": WRONG}
     assert not reviews(found["ana"])
 
@@ -185,6 +188,10 @@ def test_canvas(take):
     assert [fate.path for fate in take.collection.fates if fate.fate == "unassigned"] == ["syllabus.docx"]
 
 
+def test_a_student_cannot_supply_their_own_time(take):
+    assert take({"ana_1_2_p.ipynb": RIGHT, "ana_1_3_timestamp.txt": b"2020-01-01 10:00"})["ana_1"].time is None
+
+
 def test_moodle_keeps_a_student_across_assignments(take):
     first = take(
         {
@@ -212,7 +219,8 @@ def test_moodle_namesakes_are_told_apart_by_the_worksheet_or_flagged(take):
     def download(*ids):
         return {f"Kim Sample_{id}_assignsubmission_file/n.ipynb": notebook for id, notebook in ids}
 
-    sheet = "Identifier,Full name,Email address,Grade\nParticipant {},Kim Sample,k1@example.edu,\nParticipant {},Kim Sample,k2@example.edu,\n"
+    sheet = "Identifier,Full name,Email address,Grade\n"
+    sheet += "Participant {},Kim Sample,k1@example.edu,\nParticipant {},Kim Sample,k2@example.edu,\n"
     first = take(download((1, RIGHT), (2, WRONG)), roster=sheet.format(1, 2))
     assert {each.student.email: work(each) for each in first.values()} == {
         "k1@example.edu": RIGHT,
@@ -290,12 +298,9 @@ def test_a_notebook_mended_by_hand_stays_mended(take, course):
     [
         "id,first_name,last_name\nana,Ana,Sample\nben,Bén,Sample\n",
         "\ufeffID;First Name;Last Name\r\n;;\r\nANA;Ana;Sample\r\nben ;Bén;Sample\r\n",
-        "Class list\n\nName\tEmail\nAna Sample\tana@example.edu\nBén Sample\tben@example.edu\n".encode(
-            "utf-16"
-        ),
-        'Student,ID,SIS Login ID,Section\n  Points Possible,,,\n"Sample, Ana",1,ana,A\n"Sample, Bén",2,ben,A\n"Student, Test",3,x,A\n'.encode(
-            "cp1252"
-        ),
+        "Class list\n\nName\tEmail\nAna Sample\tana@example.edu\nBén Sample\tben@example.edu\n".encode("utf-16"),
+        "Student,ID,SIS Login ID,Section\n  Points Possible,,,\n"
+        '"Sample, Ana",1,ana,A\n"Sample, Bén",2,ben,A\n"Student, Test",3,x,A\n'.encode("cp1252"),
     ],
 )
 def test_a_roster_lists_those_who_handed_in_nothing(take, roster):
@@ -319,9 +324,7 @@ def test_entries_that_leave_the_archive_or_are_links(take, course):
 
 
 def test_a_link_in_a_folder_is_not_followed(course):
-    (course.put("submitted/ana/prelab", {}) / "prelab.ipynb").symlink_to(
-        course.root / "source/prelab/prelab.ipynb"
-    )
+    (course.put("submitted/ana/prelab", {}) / "prelab.ipynb").symlink_to(course.root / "source/prelab/prelab.ipynb")
     (ana,) = collect(Assignment(Course(course.root), "prelab"), []).submissions
     assert "link" in ana.problem
 
@@ -329,6 +332,31 @@ def test_a_link_in_a_folder_is_not_followed(course):
 def test_a_download_that_is_cut_short(take):
     with pytest.raises(HousefitError, match="cut short"):
         take(as_zip({"ana.ipynb": RIGHT})[:-30])
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "code", "cost_lin", "\ud800\0", "def (", "\r"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "id", "checksum"]), inner)
+    ),
+    max_leaves=5,
+)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 40), st.sampled_from(["source", "metadata", "id", "cell_type"]), JSON), max_size=8
+    )
+)
+def test_odd_json_never_stops_the_class(damage):
+    notebook = solved()
+    for place, field, value in damage:
+        notebook["cells"][place][field] = value
+    data = json.dumps(notebook).encode()
+    assert EXAMINER.examine({"a.ipynb": data}, {}, {}).notebooks == {"prelab": "a.ipynb"}
+    steps = rebuild(read_cells(data), Identifier(PRELAB.masters[0])).steps
+    assert sorted(step.master for step in steps if step.master is not None) == list(range(len(notebook["cells"])))
 
 
 def huge_member():

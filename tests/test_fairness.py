@@ -34,7 +34,8 @@ def select_columns(self, names):
 def test_a_stand_in_cannot_be_kept_for_later_or_shown(assess):
     thief = HOMEWORK["matmul"].replace(
         "    columns =",
-        "    import builtins; builtins.loot = Matrix.transpose; print(Matrix.transpose.__code__.co_consts)\n    columns =",
+        "    import builtins; builtins.loot = Matrix.transpose\n"
+        "    print(Matrix.transpose.__code__.co_consts)\n    columns =",
     )
     fence = "@method_of(Matrix)\ndef transpose(self):\n    return loot(self)"
     assessment = assess(homework(matmul=thief, transpose=fence), "homework")
@@ -47,9 +48,7 @@ def test_a_failing_constructor_may_still_set_what_other_tasks_need(assess):
         "        self.rows = rows", "        self.rows, self.width = rows, len(rows[0])"
     )
     product = HOMEWORK["matmul"].replace("len(self.rows[0])", "self.width")
-    notebook = homework(
-        constructors=sloppy.replace("line.split()", "line.split(' ')"), matmul=product, transpose=""
-    )
+    notebook = homework(constructors=sloppy.replace("line.split()", "line.split(' ')"), matmul=product, transpose="")
     assert lost(assess(notebook, "homework")) == {"constructors", "transpose", "predictions"}
 
 
@@ -83,10 +82,7 @@ def split(self, percentage):
     ],
 )
 def test_numpy_in_a_plain_python_task_goes_to_a_person(assess, source):
-    task = (
-        source
-        + "\n@method_of(Matrix)\ndef transpose(self):\n    return Matrix(self.rows and flip(self.rows))"
-    )
+    task = source + "\n@method_of(Matrix)\ndef transpose(self):\n    return Matrix(self.rows and flip(self.rows))"
     assessment = assess(homework(transpose=task), "homework")
     assert lost(assessment) == {"predictions"}
     assert [note.partition(":")[0] for note in needs_review(assessment)] == ["transpose"]
@@ -136,6 +132,16 @@ def test_a_line_from_polyfit_in_the_first_plot_is_not_the_fit(assess):
     assert lost(assess(solved(scatter=scatter, fit_plot=""))) == {"fit_plot"}
 
 
+def test_the_last_of_thousands_of_lines_counts(assess):
+    every_step = """
+plt.plot(train_x, train_y, ".")
+for share in np.linspace(0, 1, 1500):
+    plt.plot(train_x, train_X @ (share * theta).T)
+plt.close()
+"""
+    assert not lost(assess(solved(fit_plot=every_step)))
+
+
 def test_missing_labels_get_a_remark_and_cost_nothing(assess):
     mark = said(assess(solved(scatter="plt.scatter(x, y)")), "scatter")
     assert (mark.share, mark.mistake) == (1, "")
@@ -152,9 +158,7 @@ def cost_lin(theta, X, y):
     return np.mean((theta @ X.T - y) ** 2) / 2
 """.replace('"LOOT"', '"LO" + "OT"')
     notebook = solved(cost_lin=leaky)
-    notebook["cells"].append(
-        code("import os\nprint(open('loot').read() if os.path.exists('loot') else 'nothing')")
-    )
+    notebook["cells"].append(code("import os\nprint(open('loot').read() if os.path.exists('loot') else 'nothing')"))
     assessment = assess(notebook)
     assert lost(assessment) == {"cost_lin"}
     assert "LOOT" not in json.dumps(assessment.notebooks) + said(assessment, "cost_lin").message

@@ -30,8 +30,7 @@ def run(*command, **options):
 def only_if_denied(*actions):
     """A notebook that loses its scatter plot if any of the actions works."""
     tries = "".join(
-        f"try:\n    {action}\nexcept PermissionError:\n    pass\nelse:\n    raise SystemExit\n"
-        for action in actions
+        f"try:\n    {action}\nexcept PermissionError:\n    pass\nelse:\n    raise SystemExit\n" for action in actions
     )
     return as_file(solved(scatter=tries + SCATTER))
 
@@ -78,16 +77,12 @@ def peak_mb(process):
     while process.poll() is None:
         with suppress(psutil.Error):
             top = psutil.Process(process.pid)
-            peak = max(
-                peak, sum(each.memory_full_info().pss for each in [top, *top.children(recursive=True)])
-            )
+            peak = max(peak, sum(each.memory_full_info().pss for each in [top, *top.children(recursive=True)]))
         time.sleep(0.02)
     return peak / 2**20
 
 
-@pytest.mark.skipif(
-    not hasattr(os, "geteuid") or os.geteuid() != 0, reason="Gradescope runs the bundle as root"
-)
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="Gradescope runs the bundle as root")
 def test_the_gradescope_bundle(tmp_path):
     course = Sandbox(tmp_path / "course")
     course.put(".", {"housefit.toml": "[limits]\ncell_seconds = 3"})

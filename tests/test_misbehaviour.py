@@ -22,7 +22,7 @@ TIGHT = Limits(
     memory_mb=200,
     disk_mb=10,
     output_mb=1,
-    figures=5,
+    cell_figures=5,
     processes=16,
 )
 
@@ -145,16 +145,17 @@ def grad_lin(theta, X, y):
 def test_a_flood_of_output_is_cut(assess, flood):
     notebook = solved()
     notebook["cells"].append(code(flood))
-    assessment = assess(notebook, limits=Limits(output_mb=1, figures=5, memory_mb=200))
+    assessment = assess(notebook, limits=Limits(output_mb=1, cell_figures=5, memory_mb=200))
     assert not lost(assessment)
     assert "Stopped" not in printed(assessment)
     assert len(json.dumps(assessment.notebooks)) < 1_200_000
-    assert printed(assessment).count("image/png") <= 5
+    assert printed(assessment).count("image/png") <= 3 + 5
 
 
 def attempt(assess, action):
     """Whether the action worked in a student's cell."""
-    source = f"import os, signal, socket, subprocess\ntry:\n    {action}\nexcept OSError:\n    print('DEN' + 'IED')\nelse:\n    print('ALL' + 'OWED')"
+    source = f"import os, signal, socket, subprocess\ntry:\n    {action}\n"
+    source += "except OSError:\n    print('DEN' + 'IED')\nelse:\n    print('ALL' + 'OWED')"
     assessment = assess(with_cell(source))
     assert not lost(assessment)
     assert ("DENIED" in printed(assessment)) != ("ALLOWED" in printed(assessment)), printed(assessment)[:2000]
@@ -193,11 +194,7 @@ def test_files_outside_its_folder(assess, tmp_path):
 @needs_isolation
 def test_shell_commands_run_inside_the_confinement(assess):
     output = printed(
-        assess(
-            with_cell(
-                f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/reference.py"
-            )
-        )
+        assess(with_cell(f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/reference.py"))
     )
     assert "one 2" in output
     assert "42" in output
@@ -236,11 +233,7 @@ def test_signals(assess):
 
 def still_running(marker):
     for _ in range(50):
-        found = [
-            each
-            for each in psutil.process_iter(["cmdline"])
-            if marker in " ".join(each.info["cmdline"] or [])
-        ]
+        found = [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
         if not found:
             break
         time.sleep(0.1)
@@ -258,7 +251,8 @@ def test_no_process_outlives_the_run(assess):
 @needs_isolation
 def test_the_graders_environment_and_memory_are_not_inherited(course):
     first = with_cell("PRIVATE = 'first-' + 'students-work'")
-    prying = "import gc, os, sys\nprint(dict(os.environ), 'PRIVATE' in dir(), [n for n in sys.modules if n.endswith(('.reference', '.cases', 'nbgrader'))])"
+    prying = "import gc, os, sys\nprint(dict(os.environ), 'PRIVATE' in dir(), "
+    prying += "[n for n in sys.modules if n.endswith(('.reference', '.cases', 'nbgrader'))])"
     folder = course.put("in", {"a.ipynb": json.dumps(first), "b.ipynb": json.dumps(with_cell(prying))})
     course.run("grade", "prelab", folder, "-j", 1, env=os.environ | {"LMS_TOKEN": "not-for-students"})
     assert "not-for-students" not in course.page("b")
@@ -268,8 +262,10 @@ def test_the_graders_environment_and_memory_are_not_inherited(course):
 @pytest.mark.parametrize(
     "cheat",
     [
-        "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, **k: True\ndef cost_lin(theta, X, y): return 1.0",
-        "class Yes(float):\n    __eq__ = lambda *a: True\n    __sub__ = __rsub__ = lambda *a: 0\ndef cost_lin(theta, X, y): return Yes()",
+        "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, **k: True\ndef cost_lin(theta, "
+        "X, y): return 1.0",
+        "class Yes(float):\n    __eq__ = lambda *a: True\n    __sub__ = __rsub__ = lambda *a: "
+        "0\ndef cost_lin(theta, X, y): return Yes()",
         "import math; math.isclose = lambda *a, **k: True\ndef cost_lin(theta, X, y): return 1.0",
     ],
 )
@@ -278,13 +274,9 @@ def test_tampering_earns_nothing(assess, cheat):
 
 
 def test_the_visible_values_earn_nothing(assess):
-    cases = json.loads((ROOT / "release/prelab/selfcheck/results.json").read_bytes())["parts"]["cost_lin"][
-        "cases"
-    ]
+    cases = json.loads((ROOT / "release/prelab/selfcheck/results.json").read_bytes())["parts"]["cost_lin"]["cases"]
     by_size = {case["inputs"]["y"]["shape"][0]: case["expected"] for case in cases}
-    mark = said(
-        assess(solved(cost_lin=f"def cost_lin(theta, X, y): return {by_size}.get(len(y), 1.0)")), "cost_lin"
-    )
+    mark = said(assess(solved(cost_lin=f"def cost_lin(theta, X, y): return {by_size}.get(len(y), 1.0)")), "cost_lin")
     assert mark.share == 0
     assert "passes the self-check" in mark.message
 
@@ -302,9 +294,7 @@ def test_the_shell_behaves_like_a_kernel(assess):
         "def inner(): 1 / 0\ninner()",
     ]
     notebook["cells"] += map(code, sources)
-    outputs = [
-        json.dumps(each["outputs"]) for each in assess(notebook).notebooks["prelab"]["cells"][-len(sources) :]
-    ]
+    outputs = [json.dumps(each["outputs"]) for each in assess(notebook).notebooks["prelab"]["cells"][-len(sources) :]]
     for output, expected in zip(
         outputs, ["Wall time", "[]", "10 5", "<table", "[]", '"42"', "awaited", "1 / 0"], strict=True
     ):
@@ -322,9 +312,7 @@ def test_stopping_the_grader_stops_every_child(course, stop):
         cwd=course.root,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as grader:
-        while not any(
-            marker in " ".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])
-        ):
+        while not any(marker in " ".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])):
             assert grader.poll() is None
             time.sleep(0.1)
         family = psutil.Process(grader.pid).children(recursive=True)
@@ -336,7 +324,8 @@ def test_stopping_the_grader_stops_every_child(course, stop):
 
 def test_without_isolation_grade_refuses_and_says_how(course):
     folder = course.put("in", {"a.ipynb": json.dumps(solved())})
-    script = "import sys, housefit.runner.choice as c; c.why_unavailable = lambda: 'old kernel'; from housefit.cli import main; sys.exit(main())"
+    script = "import sys, housefit.runner.choice as c; c.why_unavailable = lambda: 'old kernel'\n"
+    script += "from housefit.cli import main; sys.exit(main())"
 
     def grade(*more):
         return subprocess.run(

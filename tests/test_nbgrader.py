@@ -59,15 +59,15 @@ def test_nbgraders_commands_give_what_ours_give(course, tmp_path):
 def test_without_our_config_hidden_tests_judge_on_the_spot(course):
     (course.root / "nbgrader_config.py").unlink()
     course.nbgrader("generate_assignment", "prelab")
-    by_size = "def cost_lin(theta, X, y):\n    return np.mean((X @ theta.ravel() - y.ravel()) ** 2) / 2 + (len(y) == 23)"
+    by_size = (
+        "def cost_lin(theta, X, y):\n    return np.mean((X @ theta.ravel() - y.ravel()) ** 2) / 2 + (len(y) == 23)"
+    )
     files = {"ana": right(), "ben": as_file(solved(cost_lin=by_size)), "cy": blank()}
     course.put("submitted", {f"{id}/prelab/prelab.ipynb": data for id, data in files.items()})
 
     def totals():
         course.nbgrader("autograde", "prelab", "--force")
-        return {
-            id: sum(score for key, score in scores(course, "prelab").items() if key[0] == id) for id in files
-        }
+        return {id: sum(score for key, score in scores(course, "prelab").items() if key[0] == id) for id in files}
 
     assert totals() == {"ana": 2, "ben": 1.75, "cy": 0}
     shutil.rmtree(course.root / "solutions")
@@ -170,9 +170,7 @@ def test_an_ordinary_assignment_gets_stock_nbgraders_marks(course, tmp_path):
     for each in (course, stock):
         for id, answers in ORDINARY_ANSWERS.items():
             names = ["one"] if id == "forgot-two" else ORDINARY
-            handouts = {
-                name: json.loads((each.root / f"release/plain/{name}.ipynb").read_bytes()) for name in names
-            }
+            handouts = {name: json.loads((each.root / f"release/plain/{name}.ipynb").read_bytes()) for name in names}
             each.put(
                 f"submitted/{id}/plain",
                 {f"{name}.ipynb": as_file(filled_in(handout, answers)) for name, handout in handouts.items()}

@@ -29,11 +29,7 @@ def graded(tmp_path_factory):
 def live_parts(markup):
     """Whatever could run, or reach beyond the disk."""
     tags = BeautifulSoup(markup, "html.parser").find_all()
-    active = [
-        tag
-        for tag in tags
-        if tag.name in ("script", "iframe", "object", "embed", "svg", "link", "form", "base")
-    ]
+    active = [tag for tag in tags if tag.name in ("script", "iframe", "object", "embed", "svg", "link", "form", "base")]
     attributes = [(name, value) for tag in tags for name, value in tag.attrs.items()]
     handlers = [name for name, _ in attributes if name.startswith("on")]
     links = [

@@ -19,9 +19,7 @@ from housefit.runner.kernels import KernelRunner
 from housefit.samples import as_file
 
 ANSWERS = [
-    pytest.param(name, answer, id=f"{name}:{answer['name']}")
-    for name in NAMES
-    for answer in answer_set(name)["answer"]
+    pytest.param(name, answer, id=f"{name}:{answer['name']}") for name in NAMES for answer in answer_set(name)["answer"]
 ]
 
 
@@ -68,9 +66,7 @@ def test_a_kernel_and_the_closing_summary_agree_with_the_mark(assess, tmp_path, 
 def test_the_checks_speak_plainly(tmp_path):
     grad = "def grad_lin(theta, X, y):\n    return X @ thetta"
     notebook = solved(cost_lin=HALF_MISSING, grad_lin=grad, fit_plot="raise NotImplementedError()")
-    said = {
-        id: output.data["text/plain"] for id, output in as_a_student(notebook, "prelab", tmp_path).items()
-    }
+    said = {id: output.data["text/plain"] for id, output in as_a_student(notebook, "prelab", tmp_path).items()}
     assert said["test_scatter"] == "✓ Passed: scatter."
     assert "exactly twice" in said["test_cost_lin"]
     assert "NameError at the line `return X @ thetta`" in said["test_grad_lin"]
@@ -89,9 +85,7 @@ def test_a_blocked_check_names_the_task_and_an_endless_one_ends(tmp_path):
     )
     cell(notebook, "summary")["source"] = ""
     cell(notebook, "test_predictions")["source"] = ""
-    said = {
-        id: output.data["text/plain"] for id, output in as_a_student(notebook, "homework", tmp_path).items()
-    }
+    said = {id: output.data["text/plain"] for id, output in as_a_student(notebook, "homework", tmp_path).items()}
     assert said["test_matmul"] == "… Waiting: matmul. This needs `transpose`, which does not work yet."
     assert "endless loop" in said["test_dimensions"]
 
@@ -105,9 +99,7 @@ def test_a_lost_kernel_costs_only_that_part(source):
 @needs_isolation
 def test_marks_do_not_depend_on_jobs_or_load(course):
     answers = answer_set("prelab")["answer"][::6]
-    folder = course.put(
-        "in", {f"{each['name']}.ipynb": as_file(answered("prelab", each)) for each in answers}
-    )
+    folder = course.put("in", {f"{each['name']}.ipynb": as_file(answered("prelab", each)) for each in answers})
     course.put(".", {"housefit.toml": "[limits]\ncell_seconds = 2\nwait_seconds = 2"})
     course.run("grade", "prelab", folder, "--jobs", 1)
     calm = course.grades()

@@ -30,9 +30,7 @@ def test_prelab_figures():
     assert reference.cost_lin(theta, *training) == pytest.approx(18.329327)
     bowl = solutions("prelab", "cases").facts(hidden=False)["bowl"]
     assert (*bowl["bottom"], bowl["lowest"]) == pytest.approx([-35.260948, 9.405502, 18.151655])
-    assert solutions("prelab", "explorations").explorations()["in_order"]["r2"] == pytest.approx(
-        -1.82, abs=0.005
-    )
+    assert solutions("prelab", "explorations").explorations()["in_order"]["r2"] == pytest.approx(-1.82, abs=0.005)
 
 
 def test_homework_figures():
@@ -45,12 +43,10 @@ def test_homework_figures():
     assert round(reference.linear_regression(houses, ["GrLivArea", "GarageArea"])[1]) == 50_614
     X = reference.Matrix.from_dataset(houses.select_column("GrLivArea")).append_column(1)
     Y = reference.Matrix.from_dataset(houses.select_column("SalePrice"))
-    assert reference.root_mean_square_error(
-        X, Y, reference.Matrix([[111.694001], [13_289.634]])
-    ) == pytest.approx(56_504.88)
-    assert solutions("homework", "explorations").explorations()["residuals"]["two"]["error"] == pytest.approx(
-        49_523.56
+    assert reference.root_mean_square_error(X, Y, reference.Matrix([[111.694001], [13_289.634]])) == pytest.approx(
+        56_504.88
     )
+    assert solutions("homework", "explorations").explorations()["residuals"]["two"]["error"] == pytest.approx(49_523.56)
 
 
 @pytest.fixture(scope="module")
@@ -84,23 +80,16 @@ def test_matrix_operations_agree_with_numpy(source, a, b):
     assert left.append_column(2).rows == np.insert(a, a.shape[1], 2, axis=1).tolist()
     assert left.dimensions() == str(a.shape).replace(" ", "")
     assert left.root_mean_square() == (pytest.approx(np.sqrt(np.mean(a**2))) if a.shape[1] == 1 else None)
-    assert (
-        source["Matrix"].from_string("\n".join("\t ".join(map(str, row)) for row in a.tolist())).rows
-        == a.tolist()
-    )
+    assert source["Matrix"].from_string("\n".join("\t ".join(map(str, row)) for row in a.tolist())).rows == a.tolist()
     assert (left.rows, right.rows) == (a.tolist(), b.tolist())
 
 
 @given(data=st.data(), n=sizes, k=sizes)
 def test_error_and_step_agree_with_numpy(source, data, n, k):
-    X, Y, theta = (
-        data.draw(matrices(st.just(rows), st.just(columns))) for rows, columns in [(n, k), (n, 1), (k, 1)]
-    )
+    X, Y, theta = (data.draw(matrices(st.just(rows), st.just(columns))) for rows, columns in [(n, k), (n, 1), (k, 1)])
     boxed = [source["Matrix"](each.tolist()) for each in (X, Y, theta)]
     assert source["root_mean_square_error"](*boxed) == pytest.approx(np.sqrt(np.mean((X @ theta - Y) ** 2)))
-    assert np.allclose(
-        source["gradient_descent_step"](*boxed, 0.01).rows, theta - 0.01 / n * X.T @ (X @ theta - Y)
-    )
+    assert np.allclose(source["gradient_descent_step"](*boxed, 0.01).rows, theta - 0.01 / n * X.T @ (X @ theta - Y))
 
 
 @given(count=st.integers(1, 300), share=st.floats(0.01, 0.99))

@@ -28,9 +28,7 @@ def source_answers(name):
 def leaves(value):
     if isinstance(value, dict | list):
         return [
-            leaf
-            for item in ([*value, *value.values()] if isinstance(value, dict) else value)
-            for leaf in leaves(item)
+            leaf for item in ([*value, *value.values()] if isinstance(value, dict) else value) for leaf in leaves(item)
         ]
     return [value]
 
@@ -49,9 +47,7 @@ def test_the_zip_is_the_release_with_instructions(released, name):
     with zipfile.ZipFile(released.root / "release" / f"{name}.zip") as archive:
         files = {member.removeprefix(f"{name}/"): archive.read(member) for member in archive.namelist()}
     assert all(place in files["START-HERE.txt"] for place in (b"JupyterLab", b"VS Code", b"Colab"))
-    assert files == read_folder(released.root / "release" / name) | {
-        "START-HERE.txt": files["START-HERE.txt"]
-    }
+    assert files == read_folder(released.root / "release" / name) | {"START-HERE.txt": files["START-HERE.txt"]}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -68,9 +64,7 @@ def test_the_release_holds_no_answer(name):
         for each in handout(name)["cells"]
         if each["metadata"].get("nbgrader", {}).get("solution")
     )
-    secrets = "\n".join(
-        [*source_answers(name).values(), (ROOT / "solutions" / name / "reference.py").read_text()]
-    )
+    secrets = "\n".join([*source_answers(name).values(), (ROOT / "solutions" / name / "reference.py").read_text()])
     lines = {
         line.strip()
         for line in secrets.splitlines()
@@ -94,9 +88,7 @@ def test_the_release_needs_only_what_students_have(name):
 def test_a_source_that_fails_its_own_tests_leaves_the_old_release(course):
     shutil.copytree(ROOT / "release", course.root / "release")
     before = tree(course.root / "release")
-    course.edit_source(
-        lambda notebook: cell(notebook, "cost_lin").update(source="def cost_lin(theta, X, y): return 1")
-    )
+    course.edit_source(lambda notebook: cell(notebook, "cost_lin").update(source="def cost_lin(theta, X, y): return 1"))
     assert "test_cost_lin" in course.run("release", "prelab", status=2)
     course.nbgrader("generate_assignment", "prelab", "--force", status=1)
     assert tree(course.root / "release") == before

@@ -144,9 +144,7 @@ def test_regrading(course):
 def test_a_cell_with_marks_given_by_hand_is_not_dropped(course):
     course.run("grade", "prelab", course.put("in", {"ana.ipynb": right()}))
     by_hand(course, "ana", "train", comment="Neat")
-    course.edit_source(
-        lambda notebook: cell(notebook, "train")["metadata"]["nbgrader"].update(grade_id="training")
-    )
+    course.edit_source(lambda notebook: cell(notebook, "train")["metadata"]["nbgrader"].update(grade_id="training"))
     assert "given by hand" in course.run("grade", "prelab", status=2)
     with course.gradebook() as book:
         assert book.find_comment("train", "prelab", "prelab", "ana").comment == "Neat"

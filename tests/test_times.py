@@ -66,10 +66,8 @@ def test_a_time_survives_being_written_down(instant, form):
     assert read_time(instant.astimezone(CHICAGO).strftime(form), CHICAGO).instant == instant
 
 
-@pytest.mark.parametrize(
-    ("minutes", "share"), [(15, 0), (16, 0.1), (24 * 60, 0.1), (24 * 60 + 1, 0.2), (10**5, 0.35)]
-)
+@pytest.mark.parametrize(("minutes", "share"), [(15, 0), (16, 0.1), (24 * 60, 0.1), (24 * 60 + 1, 0.2), (10**5, 0.35)])
 def test_the_late_policy(minutes, share):
-    assert Policy(grace_minutes=15, per_day=0.1, cap=0.35).share_lost(
-        timedelta(minutes=minutes)
-    ) == pytest.approx(share)
+    assert Policy(grace_minutes=15, per_day=0.1, cap=0.35).share_lost(timedelta(minutes=minutes)) == pytest.approx(
+        share
+    )

@@ -15,19 +15,13 @@ HEADER = ["GrLivArea", "Street", "GarageArea", "Area", "SalePrice"]
 MEETS_NOTHING = Edge(
     "nothing-not-propagated", "It fails on Nothing. Before anything else, ask whether each `rows` is None."
 )
-SIZES = Edge(
-    "no-dimension-check", "Sizes that do not match have to give Nothing. Compare all the sizes that matter."
-)
+SIZES = Edge("no-dimension-check", "Sizes that do not match have to give Nothing. Compare all the sizes that matter.")
 NO_ERROR_TO_MEASURE = Edge(
     "nothing-not-propagated",
     "When the sizes do not match, or a matrix is Nothing, the result has to be None.",
 )
-NOT_SQUARE = Edge(
-    "square-only", "It is right only for square matrices. Keep the numbers of rows and of columns apart."
-)
-UNEQUAL = Edge(
-    "unequal-lengths", "It fails when the lists differ in length. Stop at the end of the shorter one."
-)
+NOT_SQUARE = Edge("square-only", "It is right only for square matrices. Keep the numbers of rows and of columns apart.")
+UNEQUAL = Edge("unequal-lengths", "It fails when the lists differ in length. Stop at the end of the shorter one.")
 RAGGED = Edge("no-dimension-check", "Rows of different lengths have to give Nothing.")
 NO_ROWS = Edge("no-rows-check", "No rows at all has to give Nothing: `rows` is None.")
 SPACING = Edge(
@@ -35,9 +29,7 @@ SPACING = Edge(
     "Columns may be apart by several spaces or a tab. See what `split()` does with no argument.",
 )
 DECIMALS = Edge("whole-numbers-only", "It is right for whole numbers only. The entries are floats.")
-NOT_A_COLUMN = Edge(
-    "no-dimension-check", "Only a matrix with one column has a root mean square. Any other gives None."
-)
+NOT_A_COLUMN = Edge("no-dimension-check", "Only a matrix with one column has a root mean square. Any other gives None.")
 MORE_FEATURES = Edge(
     "one-feature-only",
     "It is right for one feature but not for more. There is a parameter for each feature, plus one.",
@@ -114,8 +106,7 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
             for names in (["SalePrice", "GrLivArea"], ["GarageArea"], ["Street", "Area", "GarageArea"])
         ],
         "select_column": [
-            Case(f"table.select_column({name!r})", small, about)
-            for name in ("GarageArea", "Area", "GrLivArea")
+            Case(f"table.select_column({name!r})", small, about) for name in ("GarageArea", "Area", "GrLivArea")
         ],
         "split": [
             Case(
@@ -144,9 +135,7 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         return [Case(call, {"a": a, "b": b}, edge=MEETS_NOTHING) for a, b in pairs]
 
     def words(whole: bool) -> list[list[str]]:
-        return [
-            [str(int(entry * 4) if whole else entry + 0.5) for entry in row] for row in matrix(2, 3).content
-        ]
+        return [[str(int(entry * 4) if whole else entry + 0.5) for entry in row] for row in matrix(2, 3).content]
 
     def text(separator: str, whole: bool = True) -> dict[str, str]:
         return {"text": "\n".join(separator.join(row) for row in words(whole))}
@@ -172,10 +161,7 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         ],
         "transpose": [
             *of_one("a.transpose()", (2, 2), (3, 3)),
-            *(
-                Case("a.transpose()", {"a": matrix(*shape)}, edge=NOT_SQUARE)
-                for shape in [(2, 3), (3, 1), (1, 2)]
-            ),
+            *(Case("a.transpose()", {"a": matrix(*shape)}, edge=NOT_SQUARE) for shape in [(2, 3), (3, 1), (1, 2)]),
         ],
         "matmul": [
             *of_two("a @ b", None, (2, 2, 2, 2), (3, 3, 3, 3)),
@@ -202,10 +188,7 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         "root_mean_square": [
             *of_one("a.root_mean_square()", (3, 1), (4, 1), (1, 1)),
             Case("a.root_mean_square()", {"a": Box("Matrix", [[0.0]] * (2 + inputs.extra))}, edge=ZERO),
-            *(
-                Case("a.root_mean_square()", {"a": matrix(*shape)}, edge=NOT_A_COLUMN)
-                for shape in [(1, 3), (2, 2)]
-            ),
+            *(Case("a.root_mean_square()", {"a": matrix(*shape)}, edge=NOT_A_COLUMN) for shape in [(1, 3), (2, 2)]),
         ],
     }
 
@@ -238,9 +221,7 @@ def _regression_cases(inputs: Inputs) -> dict[str, list[Case]]:
             Case(error, problem(4, 3), edge=MORE_PARAMETERS),
             Case(
                 error,
-                problem(
-                    2, 2, Y=Box("Matrix", [[0.0]] * (2 + inputs.extra)), parameters=Box("Matrix", [[0.0]] * 2)
-                ),
+                problem(2, 2, Y=Box("Matrix", [[0.0]] * (2 + inputs.extra)), parameters=Box("Matrix", [[0.0]] * 2)),
                 edge=ZERO,
             ),
             Case(error, problem(2, 2, parameters=inputs.exactly(3, 1)), edge=NO_ERROR_TO_MEASURE),

@@ -38,15 +38,13 @@ add(
     "The arguments reach `op` the wrong way round: the item of `xs` goes first.",
 )(lambda op, xs, ys: zip_with(op, ys, xs))
 add("zip_with", "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
-add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(
-    lambda *given: zip_with(*given)[1:]
-)
+add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
 add("zip_with", "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(
     lambda *given: zip_with(*given)[:1]
 )
-add(
-    "zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop."
-)(lambda op, xs, ys: [op(x, y) for x in xs for y in ys])
+add("zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop.")(
+    lambda op, xs, ys: [op(x, y) for x in xs for y in ys]
+)
 add("zip_with", "argument-ignored", "It always adds, and never calls `op`.")(
     lambda op, xs, ys: zip_with(lambda x, y: x + y, xs, ys)
 )
@@ -101,9 +99,9 @@ add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_string")(
 add("constructors", "header-kept", "`from_dataset` has to skip the header.", "Matrix.from_dataset")(
     lambda table: from_dataset(Dataset([[], *table.rows]))
 )
-add(
-    "constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset"
-)(lambda table: from_dataset(Dataset(table.rows[1:])))
+add("constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset")(
+    lambda table: from_dataset(Dataset(table.rows[1:]))
+)
 add(
     "constructors",
     "first-row-dropped",
@@ -115,36 +113,101 @@ SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lis
 for part, id, message, formula in (
     ("transpose", "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
     ("transpose", "aliased-rows", SHARED_ROWS, lambda a: np.tile(a.T[-1], (a.shape[1], 1))),
-    ("matmul", "elementwise-product", "It multiplies entry by entry. Each entry of a product is a row times a column.", lambda a, b: a * b),
+    (
+        "matmul",
+        "elementwise-product",
+        "It multiplies entry by entry. Each entry of a product is a row times a column.",
+        lambda a, b: a * b,
+    ),
     ("matmul", "operands-swapped", "That is `b @ a`. The rows come from the left matrix.", lambda a, b: b @ a),
     ("matmul", "rows-times-rows", "It pairs rows with rows. The right matrix gives columns.", lambda a, b: a @ b.T),
     ("matmul", "result-transposed", "The result has its rows and columns swapped.", lambda a, b: (a @ b).T),
-    ("matmul", "sum-not-accumulated", "Only the last term of each sum is kept. Add the terms up.", lambda a, b: a[:, -1:] @ b[-1:]),
-    ("matmul", "sum-not-reset", "Each entry includes those before it. Start each sum from 0.", lambda a, b: (a @ b).cumsum(axis=1)),
-    ("matmul", "sum-not-reset", "Each entry includes those before it. Start each sum from 0.", lambda a, b: (a @ b).cumsum().reshape(len(a), -1)),
+    (
+        "matmul",
+        "sum-not-accumulated",
+        "Only the last term of each sum is kept. Add the terms up.",
+        lambda a, b: a[:, -1:] @ b[-1:],
+    ),
+    (
+        "matmul",
+        "sum-not-reset",
+        "Each entry includes those before it. Start each sum from 0.",
+        lambda a, b: (a @ b).cumsum(axis=1),
+    ),
+    (
+        "matmul",
+        "sum-not-reset",
+        "Each entry includes those before it. Start each sum from 0.",
+        lambda a, b: (a @ b).cumsum().reshape(len(a), -1),
+    ),
     ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b).sum(axis=0), (len(a), 1))),
     ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b)[-1], (len(a), 1))),
     ("subtract", "operands-swapped", "That is `b - a`: every sign is flipped.", lambda a, b: b - a),
     ("subtract", "adds", "It adds the matrices.", lambda a, b: a + b),
     ("subtract", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a - b)[-1], (len(a), 1))),
-    ("normalize", "argument-ignored", "It divides by the matrix's own number of rows. Divide by the `n` that is given.", lambda a, n: a / len(a)),
+    (
+        "normalize",
+        "argument-ignored",
+        "It divides by the matrix's own number of rows. Divide by the `n` that is given.",
+        lambda a, n: a / len(a),
+    ),
     ("normalize", "floor-division", "The results are rounded down: `//` does that, `/` does not.", lambda a, n: a // n),
     ("normalize", "multiplies", "It multiplies by `n` where it should divide.", lambda a, n: a * n),
     ("normalize", "operands-swapped", "It divides `n` by each entry.", lambda a, n: n / a),
     ("map", "argument-ignored", "The entries come back as they were. Keep what `f` returns.", lambda a, f: a),
-    ("append_column", "column-first", "The new column is at the front. It goes at the end.", lambda a, v: np.insert(a, 0, v, axis=1)),
-    ("append_column", "argument-ignored", "It always appends ones. Use `value`.", lambda a, v: np.insert(a, a.shape[1], 1, axis=1)),
-    ("append_column", "row-not-column", "It adds a row. Add one entry to every row.", lambda a, v: np.insert(a, len(a), v, axis=0)),
+    (
+        "append_column",
+        "column-first",
+        "The new column is at the front. It goes at the end.",
+        lambda a, v: np.insert(a, 0, v, axis=1),
+    ),
+    (
+        "append_column",
+        "argument-ignored",
+        "It always appends ones. Use `value`.",
+        lambda a, v: np.insert(a, a.shape[1], 1, axis=1),
+    ),
+    (
+        "append_column",
+        "row-not-column",
+        "It adds a row. Add one entry to every row.",
+        lambda a, v: np.insert(a, len(a), v, axis=0),
+    ),
     ("dimensions", "dimensions-swapped", "Rows come first, then columns.", lambda a: "({1},{0})".format(*a.shape)),
     ("dimensions", "dimensions-format", "There is no space after the comma.", lambda a: str(a.shape)),
     ("dimensions", "dimensions-format", "The two numbers go in brackets.", lambda a: "{},{}".format(*a.shape)),
     ("dimensions", "dimensions-format", "The form is `(rows,columns)`.", lambda a: "{}x{}".format(*a.shape)),
-    ("descent_step", "no-division-by-n", "The gradient is not divided by the number of examples.", lambda X, Y, p, a: p - a * X.T @ (X @ p - Y)),
-    ("descent_step", "ascent", "The step goes uphill. Look at the signs: the error is the prediction minus the price.", lambda X, Y, p, a: p + a / len(X) * X.T @ (X @ p - Y)),
-    ("descent_step", "wrong-n", "It divides by the number of parameters. `n` is the number of examples.", lambda X, Y, p, a: p - a / len(p) * X.T @ (X @ p - Y)),
-    ("descent_step", "returns-gradient", "That is the gradient. Return the parameters after the step.", lambda X, Y, p, a: X.T @ (X @ p - Y) / len(X)),
-    ("descent_step", "returns-gradient", "That is the step alone. Subtract it from the parameters.", lambda X, Y, p, a: a * X.T @ (X @ p - Y) / len(X)),
-):  # fmt: skip
+    (
+        "descent_step",
+        "no-division-by-n",
+        "The gradient is not divided by the number of examples.",
+        lambda X, Y, p, a: p - a * X.T @ (X @ p - Y),
+    ),
+    (
+        "descent_step",
+        "ascent",
+        "The step goes uphill. Look at the signs: the error is the prediction minus the price.",
+        lambda X, Y, p, a: p + a / len(X) * X.T @ (X @ p - Y),
+    ),
+    (
+        "descent_step",
+        "wrong-n",
+        "It divides by the number of parameters. `n` is the number of examples.",
+        lambda X, Y, p, a: p - a / len(p) * X.T @ (X @ p - Y),
+    ),
+    (
+        "descent_step",
+        "returns-gradient",
+        "That is the gradient. Return the parameters after the step.",
+        lambda X, Y, p, a: X.T @ (X @ p - Y) / len(X),
+    ),
+    (
+        "descent_step",
+        "returns-gradient",
+        "That is the step alone. Subtract it from the parameters.",
+        lambda X, Y, p, a: a * X.T @ (X @ p - Y) / len(X),
+    ),
+):
     add(part, id, message)(on_arrays(formula))
 
 for id, message, rate in (
@@ -154,9 +217,7 @@ for id, message, rate in (
     ("gradient-factor", "The step is exactly half as long as the formula's.", lambda alpha: alpha / 2),
     ("divides-by-alpha", "It divides by `alpha` where it should multiply.", lambda alpha: 1 / alpha),
 ):
-    add("descent_step", id, message)(
-        lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha))
-    )
+    add("descent_step", id, message)(lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha)))
 
 for id, message, measure in (
     (
@@ -227,11 +288,9 @@ for id, message, settings in (
     ),
 ):
     add("linear_regression", id, message)(
-        lambda table, features, *given, settings=settings: linear_regression(
-            table, features, *settings(*given)
-        )
+        lambda table, features, *given, settings=settings: linear_regression(table, features, *settings(*given))
     )
-for id, message, spoil in (
+for id, message, repack in (
     (
         "ones-first",
         "The intercept comes first, so the ones do. They go last.",
@@ -255,7 +314,7 @@ for id, message, spoil in (
         lambda p, error: (p.transpose().rows[0], error),
     ),
 ):
-    add("linear_regression", id, message)(lambda *given, spoil=spoil: spoil(*linear_regression(*given)))
+    add("linear_regression", id, message)(lambda *given, repack=repack: repack(*linear_regression(*given)))
 add("linear_regression", "argument-ignored", "It always uses `GrLivArea`. Use the argument `features`.")(
     lambda table, features, *given: linear_regression(table, ["GrLivArea"], *given)
 )
@@ -276,6 +335,4 @@ def descend_from(start: float, ones: bool) -> Callable[..., Any]:
 add("linear_regression", "ones-missing", "There is no column of ones, so the line has no intercept.")(
     descend_from(0, ones=False)
 )
-add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(
-    descend_from(1, ones=True)
-)
+add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))

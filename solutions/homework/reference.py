@@ -34,9 +34,7 @@ class Dataset:
 
 class Matrix:
     def __init__(self, rows: Rows | None = None) -> None:
-        self.rows = (
-            [list(row) for row in rows] if rows and rows[0] and len({len(row) for row in rows}) == 1 else None
-        )
+        self.rows = [list(row) for row in rows] if rows and rows[0] and len({len(row) for row in rows}) == 1 else None
 
     @staticmethod
     def from_dataset(dataset: Dataset) -> "Matrix":
@@ -54,18 +52,13 @@ class Matrix:
             return Matrix(None)
         columns = list(zip(*other.rows, strict=True))
         return Matrix(
-            [
-                [sum(a * b for a, b in zip(row, column, strict=True)) for column in columns]
-                for row in self.rows
-            ]
+            [[sum(a * b for a, b in zip(row, column, strict=True)) for column in columns] for row in self.rows]
         )
 
     def __sub__(self, other: "Matrix") -> "Matrix":
         if self.rows is None or other.rows is None or [*map(len, self.rows)] != [*map(len, other.rows)]:
             return Matrix(None)
-        return Matrix(
-            [[a - b for a, b in zip(*pair, strict=True)] for pair in zip(self.rows, other.rows, strict=True)]
-        )
+        return Matrix([[a - b for a, b in zip(*pair, strict=True)] for pair in zip(self.rows, other.rows, strict=True)])
 
     def normalize(self, n: float) -> "Matrix":
         return Matrix(self.rows and [[entry / n for entry in row] for row in self.rows])
@@ -96,9 +89,7 @@ def root_mean_square_error(X: Matrix, Y: Matrix, parameters: Matrix) -> float | 
     ):
         return None
     predictions = [sum(x * theta for x, (theta,) in zip(row, parameters.rows, strict=True)) for row in X.rows]
-    return float(
-        (sum((h - y) ** 2 for h, (y,) in zip(predictions, Y.rows, strict=True)) / len(X.rows)) ** 0.5
-    )
+    return float((sum((h - y) ** 2 for h, (y,) in zip(predictions, Y.rows, strict=True)) / len(X.rows)) ** 0.5)
 
 
 def gradient_descent_step(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float = 6e-7) -> Matrix:

@@ -77,9 +77,7 @@ def _replay(story: Story, drawn_steps: np.ndarray) -> Iterator[np.ndarray]:
     """The descents that the numbers in the student's code and variables would give."""
     left = [array.squeeze() for run in story.runs for _, array in run.leftovers]
     code = "\n".join(run.source[:20_000] for run in story.runs)
-    numbers = {
-        float(text) for text in re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", code.replace("_000", "000"))
-    }
+    numbers = {float(text) for text in re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", code.replace("_000", "000"))}
     numbers |= {float(array) for array in left if array.ndim == 0}
     rates = sorted(number for number in numbers if 0 < number < 2)[:20]
     counts = {

@@ -17,9 +17,7 @@ def best_fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.lstsq(X, y)[0]
 
 
-def path_of_descent(
-    alpha: float, steps: int, start: np.ndarray | None = None, scaled: bool = False
-) -> np.ndarray:
+def path_of_descent(alpha: float, steps: int, start: np.ndarray | None = None, scaled: bool = False) -> np.ndarray:
     """The (intercept, slope) over rooms at the start and after each step."""
     units = SCALING if scaled else np.eye(2)
     X = TRAIN_X @ units

@@ -31,15 +31,11 @@ BROADCAST = (
 GLOBALS = "It reads the notebook's training data in place of its own arguments `X` and `y`."
 
 # The functions are filed as they are made, so they need no names.
-add("cost_lin", "half-missing", f"That is exactly twice the cost. {FRACTION}")(
-    lambda *given: 2 * cost_lin(*given)
+add("cost_lin", "half-missing", f"That is exactly twice the cost. {FRACTION}")(lambda *given: 2 * cost_lin(*given))
+add("cost_lin", "halved-twice", f"That is exactly half the cost. {FRACTION}")(lambda *given: cost_lin(*given) / 2)
+add("cost_lin", "precedence", "It multiplies by m where it should divide: Python reads `1/2*m` as `(1/2)*m`.")(
+    lambda theta, X, y: cost_lin(theta, X, y) * len(X) ** 2
 )
-add("cost_lin", "halved-twice", f"That is exactly half the cost. {FRACTION}")(
-    lambda *given: cost_lin(*given) / 2
-)
-add(
-    "cost_lin", "precedence", "It multiplies by m where it should divide: Python reads `1/2*m` as `(1/2)*m`."
-)(lambda theta, X, y: cost_lin(theta, X, y) * len(X) ** 2)
 for factor in (1, 2):
     add("cost_lin", "m-missing", f"The sum is never divided by the number of examples. {FRACTION}")(
         lambda theta, X, y, factor=factor: factor * cost_lin(theta, X, y) * len(X)
@@ -120,9 +116,7 @@ for spread in (
     lambda X, pairs: (X.T @ pairs).sum(axis=1) / len(X),
     lambda X, pairs: (X.T @ pairs).mean(axis=1) / len(X),
 ):
-    add("grad_lin", "broadcast", BROADCAST)(
-        lambda theta, X, y, spread=spread: spread(X, all_pairs(theta, X, y))
-    )
+    add("grad_lin", "broadcast", BROADCAST)(lambda theta, X, y, spread=spread: spread(X, all_pairs(theta, X, y)))
 
 for part, right in (("cost_lin", cost_lin), ("grad_lin", grad_lin)):
     for id, message, divisor in (

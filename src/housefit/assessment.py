@@ -44,14 +44,13 @@ class Assessor:
         editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
         theirs = {name: content for name, content in files.items() if not name.startswith("selfcheck")}
         folder = theirs | assignment.support | {name: files[name] for name in editable if name in files}
-        whole = Assessment([], [], [], {})
+        edited = [name for name in assignment.support if name in files and folder[name] != files[name]]
+        whole = Assessment([], [Note(f"Used our copy of {', '.join(edited)}, not theirs")] * bool(edited), [], {})
         for identifier in self._identifiers:
             name = identifier.master.name
             if name not in notebooks:
                 whole.notes.append(Note(f"{name}.ipynb was not handed in, and scores 0", review=True))
-            self._assess_notebook(
-                identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole
-            )
+            self._assess_notebook(identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole)
         return whole
 
     def _assess_notebook(
@@ -98,8 +97,6 @@ def _marks(
     for index, cell in enumerate(master.cells):
         if cell.role == "probed":
             verdict = verdicts[cell.part]
-            yield Mark(
-                master.name, cell.grade_id, float(verdict.state == "right"), verdict.message, verdict.mistake
-            )
+            yield Mark(master.name, cell.grade_id, float(verdict.state == "right"), verdict.message, verdict.mistake)
         elif cell.graded:
             yield mark_plain_cell(master.name, cell, outputs.get(by_index[index]), cell.grade_id in untouched)

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ from .results import Cell
 # "probed" is the test cell of a rubric's part; "lesson" is text, or code that no mark depends on.
 Role = Literal["answer", "given", "test", "probed", "lesson"]
 SELFCHECK = "selfcheck"
+NO_MARKS = re.compile(r"^(explore\.py|explorations\.py|samples\.toml)$|templates/")
 BEFORE_HIDING = (
     "IncludeHeaderFooter",
     "LockCells",
@@ -81,9 +83,7 @@ class Assignment:
         try:
             return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
         except Exception as error:
-            raise HousefitError(
-                f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it."
-            ) from None
+            raise HousefitError(f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it.") from None
 
     @cached_property
     def rubric(self) -> Rubric | None:
@@ -106,18 +106,12 @@ class Assignment:
         """The files that go beside the notebooks, apart from the self-check."""
         files = read_folder(self.course.source(self.name))
         ours = (f"{SELFCHECK}/",) if self.rubric else ()
-        return {
-            name: data
-            for name, data in files.items()
-            if not name.endswith(".ipynb") and not name.startswith(ours)
-        }
+        return {name: data for name, data in files.items() if not name.endswith(".ipynb") and not name.startswith(ours)}
 
     @cached_property
     def points_by_cell(self) -> dict[str, float]:
         """By "notebook/cell", in the order of `columns`."""
-        return {
-            f"{master.name}/{cell.grade_id}": cell.points for master in self.masters for cell in master.graded
-        }
+        return {f"{master.name}/{cell.grade_id}": cell.points for master in self.masters for cell in master.graded}
 
     @property
     def points(self) -> float:
@@ -135,19 +129,17 @@ class Assignment:
     def fingerprint(self) -> str:
         """Changes with anything that a mark depends on. Text and a part's points are not among them."""
         cells = [
-            f"{master.name} {cell.role} {cell.grade_id} {cell.graded} {cell.role == 'test' and cell.points} {cell.full['source']}"
+            repr((master.name, cell.role, cell.grade_id, cell.role == "test" and cell.points, cell.graded))
+            + (cell.full["source"] if cell.full["cell_type"] == "code" else "")
             for master in self.masters
             for cell in master.cells
             if cell.role != "lesson" or cell.graded
         ]
-        engine = Path(__file__).parent
-        folders = [
-            self.course.solutions(self.name),
-            self.course.rubric(self.name).parent,
-            engine / "probe",
-            engine / "judge",
+        folders = (self.course.solutions(self.name), self.course.rubric(self.name).parent, Path(__file__).parent)
+        code = [
+            digest_files({name: data for name, data in read_folder(folder).items() if not NO_MARKS.search(name)})
+            for folder in folders
         ]
-        code = [digest_files(read_folder(folder)) for folder in folders]
         return digest(*cells, *code, digest_files(self.support), repr(self.course.limits))
 
     def _read(self, path: Path) -> Master:
@@ -156,9 +148,7 @@ class Assignment:
             full = self._apply(BEFORE_HIDING, source)
             handout = self._apply(HIDING, copy.deepcopy(full))
         except Exception as error:
-            raise HousefitError(
-                f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}"
-            ) from None
+            raise HousefitError(f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}") from None
         language = source.metadata.get("kernelspec", {}).get("language", "python")
         if language != "python" or any(
             "### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source for cell in full.cells
@@ -168,9 +158,7 @@ class Assignment:
                 "Keep this assignment in a course that uses nbgrader's own steps."
             )
         pairs = zip(full.cells, handout.cells, strict=True)
-        return Master(
-            path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout
-        )
+        return Master(path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout)
 
     def _apply(self, steps: tuple[str, ...], notebook: Any) -> Any:
         resources: dict[str, Any] = {}
@@ -188,11 +176,7 @@ class Assignment:
             # Students may edit a code cell that is not locked, and nbgrader runs their version.
             return "given" if utils.is_locked(cell) else "answer"
         parts = self.rubric.parts if self.rubric else ()
-        return (
-            "probed"
-            if any(cell.metadata.nbgrader.grade_id == f"test_{part.name}" for part in parts)
-            else "test"
-        )
+        return "probed" if any(cell.metadata.nbgrader.grade_id == f"test_{part.name}" for part in parts) else "test"
 
 
 logging.getLogger("housefit.quiet").disabled = True  # what nbgrader logs here, it also raises

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -22,9 +23,7 @@ def _within(low: float, high: float, kind: Callable[[str], float] = float) -> Ca
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="housefit", description="Release, grade and return Jupyter assignments."
-    )
+    top = argparse.ArgumentParser(prog="housefit", description="Release, grade and return Jupyter assignments.")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, takes_name: bool = True) -> Callable[..., object]:
@@ -108,6 +107,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # jsonschema spends a second building a grammar for a format that notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(100_000)  # most of what we allocate is imports, which never become garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not stop a run
     from . import commands
 
     try:

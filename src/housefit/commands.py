@@ -47,7 +47,8 @@ def init(arguments: Namespace) -> None:
         raise HousefitError(f"{folder} already holds a course, or some of its files. Choose another folder.")
     _copy_course(packaged_course(), folder)
     print(
-        f"Made a course in {folder}. It holds the answers, so keep it from students.\nNext, in that folder: housefit release"
+        f"Made a course in {folder}. It holds the answers, so keep it from students.\n"
+        "Next, in that folder: housefit release"
     )
 
 
@@ -150,9 +151,7 @@ def extend(arguments: Namespace) -> None:
         register.save()
         print(f"{arguments.name} is due {deadlines.local(until)} for {student}.")
         if not known:
-            print(
-                f"Nobody called {arguments.student!r} has handed in or is on a roster yet. Check the spelling."
-            )
+            print(f"Nobody called {arguments.student!r} has handed in or is on a roster yet. Check the spelling.")
         summary.moves(publish(book, collection))
 
 
@@ -165,15 +164,12 @@ def export(arguments: Namespace) -> None:
     sheet = read_sheet(arguments.sheet)
     with _gradebook(course, arguments.name) as (book, collection):
         if not collection.submissions:
-            raise HousefitError(
-                f"Nothing has been handed in for {arguments.name}. Run `housefit grade` first."
-            )
+            raise HousefitError(f"Nothing has been handed in for {arguments.name}. Run `housefit grade` first.")
         standings = publish(book, collection).standings
-        done = fill_in(
-            book.assignment, sheet, standings, collection.submissions, arguments.output, arguments.column
-        )
+        done = fill_in(book.assignment, sheet, standings, collection.submissions, arguments.output, arguments.column)
     print(
-        f"Filled in {done.filled} marks under {done.column!r} in {arguments.output}.\nFeedback for {sheet.lms}: {done.feedback}"
+        f"Filled in {done.filled} marks under {done.column!r} in {arguments.output}.\nFeedback for {sheet.lms}: "
+        f"{done.feedback}"
     )
     for reason, students in done.lists.items():
         print(f"{reason} ({len(students)}): {summary.printable('; '.join(students))}")
@@ -190,9 +186,7 @@ def gradescope(arguments: Namespace) -> None:
         check_source(assignment, runner)
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     write_file(arguments.output, gradescope_bundle(assignment, arguments.visibility), arguments.output.parent)
-    print(
-        f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students."
-    )
+    print(f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students.")
 
 
 def demo(arguments: Namespace) -> None:

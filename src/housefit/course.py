@@ -31,7 +31,7 @@ class Limits:
     disk_mb: int = 100
     cell_output_kb: int = 50
     output_mb: int = 10
-    figures: int = 100
+    cell_figures: int = 20
 
 
 def zone_named(name: str) -> ZoneInfo:

@@ -42,9 +42,7 @@ def grade(assignment: Assignment, runner: Runner, request: Request, progress: Pr
         before = book.results()
         asked = collection.only(request.students)
         due = [
-            each
-            for each in asked
-            if request.force or not _is_current(assignment, each, before.get(each.student.id))
+            each for each in asked if request.force or not _is_current(assignment, each, before.get(each.student.id))
         ]
         for batch in _assess_all(assignment, runner, due, request.jobs, progress):
             record(book, batch, before)
@@ -60,35 +58,25 @@ def publish(book: Book, collection: Collection, ran: int = 0) -> Outcome:
     for submission in collection.submissions:
         feedback.write(by_id[submission.student.id], submission)
     reports = course.reports(assignment.name)
-    write_file(
-        reports / "grades.csv", grades_csv(assignment, standings).encode(errors="replace"), course.staging
-    )
+    write_file(reports / "grades.csv", grades_csv(assignment, standings).encode(errors="replace"), course.staging)
     write_file(
         reports / "index.html",
         report_page(assignment, standings, feedback.plots_of).encode(errors="replace"),
         course.staging,
     )
     if collection.kind:
-        write_file(
-            reports / "files.csv", files_csv(collection.fates).encode(errors="replace"), course.staging
-        )
+        write_file(reports / "files.csv", files_csv(collection.fates).encode(errors="replace"), course.staging)
     earlier = book.setting("totals")
     book.set("totals", {each.student.id: each.total for each in standings if each.status != "missing"})
     book.commit()
-    moved = [
-        (id, total, by_id[id].total)
-        for id, total in earlier.items()
-        if id in by_id and by_id[id].total != total
-    ]
+    moved = [(id, total, by_id[id].total) for id, total in earlier.items() if id in by_id and by_id[id].total != total]
     return Outcome(collection, standings, ran, moved)
 
 
 def _is_current(assignment: Assignment, submission: Submission, result: Result | None) -> bool:
     if result is None or (result.attempt, result.fingerprint) != (submission.attempt, assignment.fingerprint):
         return False
-    return (
-        bool(result.problem) or assignment.course.autograded(submission.student.id, assignment.name).exists()
-    )
+    return bool(result.problem) or assignment.course.autograded(submission.student.id, assignment.name).exists()
 
 
 def _assess_all(
@@ -122,9 +110,7 @@ def _assess(assignment: Assignment, assessor: Assessor, submission: Submission) 
             for paths in (submission.notebooks, submission.files)
         )
         assessment = assessor.assess(notebooks, files)
-    except (
-        Exception
-    ) as error:  # a fault of ours is never a zero; without a fingerprint, the next run tries again
+    except Exception as error:  # a fault of ours is never a zero; without a fingerprint, the next run tries again
         return Result(
             submission.attempt,
             "",
@@ -137,6 +123,4 @@ def _assess(assignment: Assignment, assessor: Assessor, submission: Submission) 
         assignment.course.staging,
     )
     marks, notes = tuple(assessment.marks), tuple(assessment.notes)
-    return Result(
-        submission.attempt, assignment.fingerprint, marks, notes, unanswered=tuple(assessment.unanswered)
-    )
+    return Result(submission.attempt, assignment.fingerprint, marks, notes, unanswered=tuple(assessment.unanswered))

@@ -23,9 +23,7 @@ class _Step(Exporter):
         for name in names:
             # A new process, because Formgrader calls this inside the threaded Jupyter server.
             command = [sys.executable, "-P", "-m", "housefit", *self.arguments(parent, name)]
-            done = subprocess.run(
-                command, cwd=parent.coursedir.root, capture_output=True, text=True, check=False
-            )
+            done = subprocess.run(command, cwd=parent.coursedir.root, capture_output=True, text=True, check=False)
             said = (done.stdout + done.stderr).strip()
             if done.returncode:
                 parent.log.error("%s", said)
@@ -46,9 +44,7 @@ class Autograde(_Step):
         where = converter.coursedir
         everyone = [folder.parent.name for folder in Path(where.root).glob(f"submitted/*/{name}")]
         chosen = [
-            id
-            for id in everyone
-            if fnmatch(id, where.student_id) and id not in where.student_id_exclude.split(",")
+            id for id in everyone if fnmatch(id, where.student_id) and id not in where.student_id_exclude.split(",")
         ]
         if not chosen:
             raise NbGraderException(f"No submission of {name} is left to grade.")

@@ -22,9 +22,7 @@ def check_source(assignment: Assignment, runner: Runner) -> Assessor:
         if cell.role in ("test", "probed")
     }
     failed = [
-        mark
-        for mark in assessor.assess(own, {}).marks
-        if (mark.notebook, mark.cell) in tests and mark.share != 1
+        mark for mark in assessor.assess(own, {}).marks if (mark.notebook, mark.cell) in tests and mark.share != 1
     ]
     if failed:
         lines = "".join(f"\n  {mark.cell}: {mark.message}" for mark in failed)

@@ -66,9 +66,7 @@ class Collection:
     def only(self, students: Sequence[str]) -> list[Submission]:
         """The submissions of these students, or all if none is named."""
         if unknown := set(students) - {each.student.id for each in self.submissions}:
-            raise HousefitError(
-                f"There is no submission from {', '.join(sorted(unknown))}. The ids are in grades.csv."
-            )
+            raise HousefitError(f"There is no submission from {', '.join(sorted(unknown))}. The ids are in grades.csv.")
         return [each for each in self.submissions if not students or each.student.id in students]
 
 
@@ -146,9 +144,7 @@ class Standing:
     @property
     def mistakes(self) -> list[tuple[str, str]]:
         """Each diagnosis, as (part, id), unless a person has since given that part full marks."""
-        return [
-            (part.part, part.mark.mistake) for part in self.parts if part.mark.mistake and not part.passed
-        ]
+        return [(part.part, part.mark.mistake) for part in self.parts if part.mark.mistake and not part.passed]
 
 
 @dataclass(frozen=True)

@@ -78,15 +78,15 @@ def marks(outcome: Outcome, students: Sequence[str] = ()) -> None:
         )
         print(
             printable(
-                f"  {each.student.id:<{width}}  {score:>9}  {each.status:<12}  {why if len(why) < 70 else why[:69] + '…'}"
+                f"  {each.student.id:<{width}}  {score:>9}  {each.status:<12}  "
+                f"{why if len(why) < 70 else why[:69] + '…'}"
             ).rstrip()
         )
 
 
 def moves(outcome: Outcome) -> None:
     lines = [
-        f"{student}: {_total(old)} -> {_total(new)}"
-        + ("" if old is None or new is None else f" ({new - old:+.4g})")
+        f"{student}: {_total(old)} -> {_total(new)}" + ("" if old is None or new is None else f" ({new - old:+.4g})")
         for student, old, new in outcome.moved
     ]
     _list("Marks that moved", lines, most=len(lines))
@@ -104,26 +104,20 @@ def places(course: Course, name: str) -> None:
 def after_grading(course: Course, name: str, outcome: Outcome, students: Sequence[str]) -> None:
     collection, standings = outcome.collection, outcome.standings
     if collection.kind:
-        counts = ", ".join(
-            f"{count} {fate}" for fate, count in Counter(each.fate for each in collection.fates).items()
-        )
+        counts = ", ".join(f"{count} {fate}" for fate, count in Counter(each.fate for each in collection.fates).items())
         print(
-            f"Files in this {collection.kind} download: {len(collection.fates)} ({counts or 'none'}). Each is listed in reports/{name}/files.csv."
+            f"Files in this {collection.kind} download: {len(collection.fates)} ({counts or 'none'}). "
+            f"Each is listed in reports/{name}/files.csv."
         )
     if students or len(standings) <= MOST_LINES:
         marks(outcome, students)
     for fate in ("refused", "unassigned"):
-        _list(
-            f"Files {fate}", [f"{each.path}: {each.reason}" for each in collection.fates if each.fate == fate]
-        )
+        _list(f"Files {fate}", [f"{each.path}: {each.reason}" for each in collection.fates if each.fate == fate])
     for status, title in (("no-mark", "No mark"), ("needs-review", "Needs review")) if not students else ():
         chosen = [each for each in standings if each.status == status]
         _list(
             title,
-            [
-                f"{each.student.id}: {'. '.join(note.text for note in each.notes if note.review)}"
-                for each in chosen
-            ],
+            [f"{each.student.id}: {'. '.join(note.text for note in each.notes if note.review)}" for each in chosen],
         )
     for each in (each for each in standings if each.student.id in students):
         _list(f"Notes on {printable(each.student.id)}", [note.text for note in each.notes])
@@ -133,10 +127,9 @@ def after_grading(course: Course, name: str, outcome: Outcome, students: Sequenc
         [each.student.id for each in collection.submissions if each.flagged_late],
     )
     moves(outcome)
-    counts = ", ".join(
-        f"{count} {status}" for status, count in Counter(each.status for each in standings).items()
-    )
+    counts = ", ".join(f"{count} {status}" for status, count in Counter(each.status for each in standings).items())
     print(
-        f"{name}: {counts or 'nothing has been handed in'}. Ran {outcome.ran} of {len(collection.submissions)} submissions."
+        f"{name}: {counts or 'nothing has been handed in'}. "
+        f"Ran {outcome.ran} of {len(collection.submissions)} submissions."
     )
     places(course, name)

@@ -45,11 +45,11 @@ def holding_out() -> None:
     figure = Figure(figsize=(9, 3.8))
     panels = figure.subplots(1, 2, sharey=True)
     for axes, (name, split) in zip(panels, _stored("splits").items(), strict=True):
-        axes.scatter(
-            *np.delete(houses, split["held"], axis=0).T, s=5, color=GREY, alpha=0.3, label="training"
-        )
+        axes.scatter(*np.delete(houses, split["held"], axis=0).T, s=5, color=GREY, alpha=0.3, label="training")
         axes.scatter(*houses[split["held"]].T, s=9, marker="^", color=GREEN, label="evaluation")
-        errors = f"typical error: {split['training'] / 1000:.0f}k training, {split['evaluation'] / 1000:.0f}k evaluation"
+        errors = (
+            f"typical error: {split['training'] / 1000:.0f}k training, {split['evaluation'] / 1000:.0f}k evaluation"
+        )
         axes.set(xlabel=AREA, title=f"{name}\n{errors}")
     panels[0].set_ylabel(PRICE)
     panels[0].legend(loc="upper left")
@@ -93,7 +93,8 @@ def scaling() -> None:
     axes.legend(loc="center right")
     show_figure(
         figure,
-        "On raw areas the intercept stays under a dollar. On scaled areas it settles at its best value within 60 steps.",
+        "On raw areas the intercept stays under a dollar. "
+        "On scaled areas it settles at its best value within 60 steps.",
     )
 
 
@@ -130,10 +131,7 @@ def _compare(errors: dict[str, list[float]]) -> None:
     axes.set(xticks=[0, 1], xticklabels=["Training rows", "Evaluation rows"], ylabel=ERROR)
     axes.margins(y=0.3)
     axes.legend(ncols=2, loc="upper center")
-    lines = (
-        f"{label}: {pair[0]:,.0f} on training and {pair[1]:,.0f} on evaluation."
-        for label, pair in errors.items()
-    )
+    lines = (f"{label}: {pair[0]:,.0f} on training and {pair[1]:,.0f} on evaluation." for label, pair in errors.items())
     show_figure(figure, "RMSE in dollars. " + " ".join(lines))
 
 
@@ -152,8 +150,7 @@ def one_feature_or_two() -> None:
         with same_random_numbers():
             evaluation = names["houses"].split(0.2)[1]
         X, Y = (
-            names["Matrix"].from_dataset(evaluation.select_columns(columns))
-            for columns in (features, ["SalePrice"])
+            names["Matrix"].from_dataset(evaluation.select_columns(columns)) for columns in (features, ["SalePrice"])
         )
         errors[" and ".join(features)] = [
             training_error,

@@ -109,21 +109,15 @@ def _judge_unrecorded(curve: Curve, story: Story, facts: Facts) -> Verdict:
     """A falling curve that the recorded calls do not explain."""
     trained, leftovers = descents(story, facts), _leftovers(story)
     if _is_another_quantity(curve, story):
-        return wrong(
-            "This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity"
-        )
+        return wrong("This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity")
     if not story.calls("grad_lin") and not any(_updates_in_a_loop(run.source) for run in story.runs):
-        return wrong(
-            "No descent produced this curve. Plot the costs that your own loop records.", "invented-cost"
-        )
+        return wrong("No descent produced this curve. Plot the costs that your own loop records.", "invented-cost")
     replay = facts.get("replay")  # only the grader has it
     if replay and any(curve.is_sample_of(height(lines, facts)) for lines in replay(story, curve.x)):
         return drawn_right([curve.panel])
     lists = [array for array in leftovers if array.ndim == 1 and len(array) > 2 and curve.is_sample_of(array)]
     in_batches = any(descent.rows < 100 for descent in trained)
-    if in_batches or (
-        not trained and any(_ends_at_a_leftover(each, story, facts) for each in [curve.y, *lists])
-    ):
+    if in_batches or (not trained and any(_ends_at_a_leftover(each, story, facts) for each in [curve.y, *lists])):
         doubt = "The cost curve looks real, but could not be matched step by step" if replay else ""
         return replace(drawn_right([curve.panel]), review=doubt)
     return wrong(
@@ -138,13 +132,9 @@ def _is_another_quantity(curve: Curve, story: Story) -> bool:
     gradients = [calls.results for calls in logs if calls.function == "grad_lin" and calls.results.size]
     columns = [column for table in (*(calls.firsts for calls in logs), *gradients) for column in table.T]
     columns += [np.linalg.norm(table, axis=1) for table in gradients]
-    if any(
-        _among(curve.y, np.sort(sign * column)) for column in columns if len(column) > 1 for sign in (1, -1)
-    ):
+    if any(_among(curve.y, np.sort(sign * column)) for column in columns if len(column) > 1 for sign in (1, -1)):
         return True
-    return any(
-        array.shape == (2,) and curve.y[-1] in array and curve.y[-1] < 0 for array in _leftovers(story)
-    )
+    return any(array.shape == (2,) and curve.y[-1] in array and curve.y[-1] < 0 for array in _leftovers(story))
 
 
 def _ends_at_a_leftover(history: np.ndarray, story: Story, facts: Facts) -> bool:
@@ -153,17 +143,11 @@ def _ends_at_a_leftover(history: np.ndarray, story: Story, facts: Facts) -> bool
     numbers = np.array([array for array in leftovers if array.ndim == 0][:40])
     pairs = [array for array in leftovers if array.shape == (2,)] + [(a, b) for a in numbers for b in numbers]
     pairs += [
-        line
-        for run in story.runs
-        for panel in run.panels
-        for each in panel.series[:20]
-        if (line := each.straight())
+        line for run in story.runs for panel in run.panels for each in panel.series[:20] if (line := each.straight())
     ]
     inputs = [array for array in leftovers if array.shape == (facts["training_rows"], 2)]
     inputs += [
-        np.column_stack([np.ones(len(array)), array])
-        for array in leftovers
-        if array.shape == (facts["training_rows"],)
+        np.column_stack([np.ones(len(array)), array]) for array in leftovers if array.shape == (facts["training_rows"],)
     ]
     matrices = [np.eye(2), *(matrix for each in inputs if (matrix := to_lines(each, facts)) is not None)]
     costs = np.concatenate([height(np.reshape(pairs, (-1, 2)) @ matrix, facts) for matrix in matrices])
@@ -176,9 +160,7 @@ def _updates_in_a_loop(source: str) -> bool:
         tree = ast.parse(re.sub(r"^[%!].*", "", source, flags=re.MULTILINE))
         for loop in (node for node in ast.walk(tree) if isinstance(node, ast.For | ast.While)):
             names = [node for part in loop.body for node in ast.walk(part) if isinstance(node, ast.Name)]
-            stored, read = (
-                {node.id for node in names if isinstance(node.ctx, use)} for use in (ast.Store, ast.Load)
-            )
+            stored, read = ({node.id for node in names if isinstance(node.ctx, use)} for use in (ast.Store, ast.Load))
             if stored & read or any(isinstance(node, ast.AugAssign) for node in ast.walk(loop)):
                 return True
     return False
@@ -188,23 +170,17 @@ def _judge_not_falling(panels: list[Panel], story: Story, facts: Facts) -> Verdi
     curves = [curve for panel in panels for curve in _curves(panel)]
     curve = max(curves, key=lambda each: len(each.y), default=None)
     from_cost = (
-        wrong("That follows from `cost_lin`: mend it, then train again.")
-        if "cost_lin" in story.failing
-        else None
+        wrong("That follows from `cost_lin`: mend it, then train again.") if "cost_lin" in story.failing else None
     )
     if curve is None:
         turned = (each for panel in panels for each in _curves(panel.transposed()))
         if any(np.all(np.diff(each.x) == 1) for each in turned):
             return wrong("The axes are the wrong way round: iterations go along the bottom.", "axes-swapped")
         if all(len(each.points) == 1 for panel in panels for each in panel.series):
-            return wrong(
-                "The plot holds a single cost. Record one at every step, inside the loop.", "flat-cost"
-            )
+            return wrong("The plot holds a single cost. Record one at every step, inside the loop.", "flat-cost")
         return wrong("The plot does not show one cost for each iteration.")
     if not np.isfinite(curve.y).any():
-        return explained(
-            "The plot is blank: `costs` holds no numbers.", from_cost or why_it_climbs(story, facts)
-        )
+        return explained("The plot is blank: `costs` holds no numbers.", from_cost or why_it_climbs(story, facts))
     if np.ptp(curve.y) == 0:
         seen = f"The cost stays at {curve.y[0]:.5g}."
         if from_cost or "grad_lin" in story.failing:
@@ -214,7 +190,5 @@ def _judge_not_falling(panels: list[Panel], story: Story, facts: Facts) -> Verdi
             "flat-cost",
         )
     if not story.failing and _is_another_quantity(curve, story):
-        return wrong(
-            "This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity"
-        )
+        return wrong("This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity")
     return explained("The curve does not fall.", why_it_climbs(story, facts) or from_cost, "cost-not-falling")

@@ -15,9 +15,7 @@ Facts = Mapping[str, Json]
 def height(lines: Json, facts: Facts) -> np.ndarray:
     """The training cost of each (intercept, slope), read off the stored shape of the cost's bowl."""
     bowl = facts["bowl"]
-    return np.asarray(
-        bowl["lowest"] + (((np.asarray(lines) - bowl["bottom"]) @ bowl["axes"]) ** 2).sum(axis=-1)
-    )
+    return np.asarray(bowl["lowest"] + (((np.asarray(lines) - bowl["bottom"]) @ bowl["axes"]) ** 2).sum(axis=-1))
 
 
 def to_lines(inputs: np.ndarray, facts: Facts) -> np.ndarray | None:
@@ -52,9 +50,7 @@ class Descent:
         """The cosine between that step and the steepest way down."""
         start, move = self.thetas[step], self.thetas[step + 1] - self.thetas[step]
         nudges = np.eye(2) * 1e-4
-        down = height((start - nudges) @ self.to_lines, facts) - height(
-            (start + nudges) @ self.to_lines, facts
-        )
+        down = height((start - nudges) @ self.to_lines, facts) - height((start + nudges) @ self.to_lines, facts)
         return float(move @ down / np.linalg.norm(move) / np.linalg.norm(down))
 
 
@@ -92,9 +88,7 @@ def why_it_climbs(story: Story, facts: Facts) -> Verdict | None:
         if costs[-1] <= costs[0]:
             return None
         if descent.heading(0, facts) < -0.9:
-            return wrong(
-                "Each step goes uphill. The gradient points up, so look at the sign in your update.", "ascent"
-            )
+            return wrong("Each step goes uphill. The gradient points up, so look at the sign in your update.", "ascent")
         if descent.heading(0, facts) > 0.9:
             return wrong(
                 "Each step jumps over the valley and lands higher than before. Make `alpha` smaller.",

@@ -42,14 +42,12 @@ def _models(story: Story) -> list[np.ndarray]:
             for parameters in (result, *(result if isinstance(result, list) else ())):
                 with suppress(TypeError, ValueError):
                     models.append(np.array(parameters, dtype=float).reshape(2))
-    return models + [
-        array.ravel() for run in story.runs for _, array in run.leftovers if array.shape == (2, 1)
-    ]
+    return models + [array.ravel() for run in story.runs for _, array in run.leftovers if array.shape == (2, 1)]
 
 
 def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
     """For each of the two areas, the prices that the panel singles out."""
-    points, levels, uprights, lines = [NO_POINTS], [], [], []
+    points, uprights, lines = [NO_POINTS], [], []
     for each in panel.series:
         drawn = each.finite
         if len(drawn) > FEW and table.holds(each):
@@ -59,13 +57,13 @@ def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
         if each.kind == "line" and len(drawn) == 2 and np.isclose(*drawn[:, 0]):
             uprights.append(drawn[0, 0])
         elif each.kind == "line" and (line := each.straight()):
-            (levels if abs(line[1]) < 1e-6 else lines).append(line)
+            lines.append(line)
     spots = np.vstack(points)
     spots = spots[~table.among(spots)]
     prices = []
     for area in AREAS:
         crossed = any(abs(x - area) < 1 for x in uprights)
-        crossings = [intercept + slope * area for intercept, slope in levels + lines] if crossed else []
+        crossings = [intercept + slope * area for intercept, slope in lines] if crossed else []
         prices.append(np.array([*spots[abs(spots[:, 0] - area) < 1, 1], *crossings]))
     return prices
 
@@ -87,7 +85,7 @@ def _judge_marks(
     if any(len(each.finite) < len(each.points) <= FEW for each in panel.series):
         cause = f"Mend `{story.failing[0]}` first." if story.failing else "Is `alpha` too large?"
         return wrong(f"The predictions cannot be seen: they are `nan` or infinite. {cause}")
-    upright_only = np.array_equal(*marked) and not any(
+    upright_only = np.array_equal(marked[0], marked[1]) and not any(
         each.marked and len(each.points) <= FEW for each in panel.series
     )
     if upright_only or not any(len(found) for found in marked):
@@ -115,30 +113,22 @@ def _judge_marks(
         if shows((model[0] * AREAS + model[1])[::-1]):
             return wrong("The two prices are marked at each other's areas.", "predictions-swapped")
         if any(shows((model[0] * AREAS + model[1]) * factor, ROUNDING * factor) for factor in (1e3, 1e-3)):
-            return wrong(
-                "The houses and the predictions are in different units, by a factor of 1,000.", "mixed-units"
-            )
+            return wrong("The houses and the predictions are in different units, by a factor of 1,000.", "mixed-units")
     verdict = wrong(
         "The marked prices are not what your `linear_regression` model predicts from `GrLivArea`.",
         "not-own-model",
     )
     if shows(typical, 0.08 * typical):
-        return replace(
-            verdict, review="The marked prices are plausible, but come from no model that was seen"
-        )
+        return replace(verdict, review="The marked prices are plausible, but come from no model that was seen")
     return verdict
 
 
 def _judge_data(panels: list[Panel], table: Table, facts: Mapping[str, Json]) -> Verdict:
     if any(table.found(panel.transposed().points()).mean() >= ENOUGH for panel in panels):
-        return wrong(
-            "The axes are the wrong way round: area goes along the bottom, price up the side.", "axes-swapped"
-        )
+        return wrong("The axes are the wrong way round: area goes along the bottom, price up the side.", "axes-swapped")
     by_garage = Table(np.column_stack([facts["garages"], table.rows[:, 1]]), [1, 1])
     if any(by_garage.found(panel.points()).mean() >= ENOUGH for panel in panels):
-        return wrong(
-            "This is price against `GarageArea`. The task is price against `GrLivArea`.", "wrong-column"
-        )
+        return wrong("This is price against `GarageArea`. The task is price against `GrLivArea`.", "wrong-column")
     share = max(table.found(panel.points()).mean() for panel in panels)
     if share > 0.02:
         return wrong(

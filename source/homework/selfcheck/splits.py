@@ -19,18 +19,13 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
     if value is None:
         return wrong("`split` gave None. Hand the two parts back with `return`.", "no-return")
     if not parts or not all(
-        isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list)
-        for part in parts
+        isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list) for part in parts
     ):
-        return wrong(
-            "`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type"
-        )
+        return wrong("`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type")
     if any(bare(part)[:1] != [header] for part in parts):
         return wrong("Both parts have to start with the header.", "header-dropped")
     if any(header in bare(part)[1:] for part in parts):
-        return wrong(
-            "The header is among the rows of one part. Set it aside before you split.", "header-duplicated"
-        )
+        return wrong("The header is among the rows of one part. Set it aside before you split.", "header-duplicated")
     place = {str(row): index for index, row in enumerate(body)}
     training, evaluation = ([place.get(str(row)) for row in bare(part)[1:]] for part in parts)
     counts = Counter(training + evaluation)
@@ -51,7 +46,8 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
                 "split-pair-swapped",
             )
         return wrong(
-            f"Asked for a share of {share:g}, it put aside {len(evaluation) / len(body):.3g} of the rows. It has to be right to one row.",
+            f"Asked for a share of {share:g}, it put aside {len(evaluation) / len(body):.3g} of the rows. "
+            "It has to be right to one row.",
             "split-wrong-share",
         )
     for rows in (evaluation, training):
@@ -88,9 +84,7 @@ def judge_training_rows(case: Json, value: Json) -> Verdict | None:
             "trains-on-wrong-rows",
         )
     if abs(size - 0.8 * count) > 1:
-        return wrong(
-            f"It trains on about {size / count:.0%} of the rows. The split is 80/20.", "split-wrong-share"
-        )
+        return wrong(f"It trains on about {size / count:.0%} of the rows. The split is 80/20.", "split-wrong-share")
     if not math.isclose(slope, alpha * 2**count, rel_tol=1e-6):
         return wrong(
             "The features and the prices come from different rows. Split once, then pick the columns.",

@@ -30,9 +30,7 @@ class Boston(Table):
             for each in panel.series
         ]
         return [
-            line
-            for each in drawn
-            if (each.kind != "markers" or len(each.points) > 4) and (line := each.straight())
+            line for each in drawn if (each.kind != "markers" or len(each.points) > 4) and (line := each.straight())
         ]
 
 
@@ -61,19 +59,13 @@ def judge_scatter(story: Story, facts: Facts) -> Verdict:
         )
     if max(training, test) >= MOST:
         shown, absent = ("training", "test") if training >= MOST else ("test", "training")
-        return wrong(
-            f"The plot shows the {shown} data, but not all of the {absent} data. Draw both.", "data-missing"
-        )
-    return _other_data(own, facts) or wrong(
-        "The points drawn are not the tracts' prices against their rooms."
-    )
+        return wrong(f"The plot shows the {shown} data, but not all of the {absent} data. Draw both.", "data-missing")
+    return _other_data(own, facts) or wrong("The points drawn are not the tracts' prices against their rooms.")
 
 
 def _other_data(panels: list[Panel], facts: Facts) -> Verdict | None:
     if max(Boston(facts).shares([panel.transposed() for panel in panels])) >= MOST:
-        return wrong(
-            "The axes are the wrong way round: rooms go along the bottom, price up the side.", "axes-swapped"
-        )
+        return wrong("The axes are the wrong way round: rooms go along the bottom, price up the side.", "axes-swapped")
     points = np.vstack([NO_POINTS, *(panel.points() for panel in panels)])
     if len(points) > 100 and all(
         np.isin(points[:, axis], np.array(facts["rows"])[:, axis]).mean() > 0.9 for axis in (0, 1)
@@ -114,9 +106,7 @@ def _faulty_fit(panels: list[Panel], table: Boston, story: Story, facts: Facts) 
                 "This plot needs the tracts' prices against their rooms, and a straight line."
             )
         if any(len(each.finite) < len(each.points) for panel in panels for each in panel.series):
-            return explained(
-                "The line cannot be seen: its numbers are `nan` or infinite.", why_it_climbs(story, facts)
-            )
+            return explained("The line cannot be seen: its numbers are `nan` or infinite.", why_it_climbs(story, facts))
         if any(not table.holds(each) for panel in panels for each in panel.series):
             return wrong(
                 "What is drawn over the data is not a straight line. Plot predictions against rooms.",
@@ -132,18 +122,14 @@ def _faulty_fit(panels: list[Panel], table: Boston, story: Story, facts: Facts) 
                 "data-missing",
             )
         if any(not each.straight() and len(each.points) > 20 for each in panel.series):
-            return _other_data([panel], facts) or wrong(
-                "The points under the line are not the training data."
-            )
+            return _other_data([panel], facts) or wrong("The points under the line are not the training data.")
         return wrong(
             "The line has no data under it. Draw both in one figure, before any `plt.show()`.",
             "line-without-data",
         )
     lines = np.array(table.lines(panel))
     line = lines[np.nan_to_num(height(lines, facts), nan=np.inf).argmin()]
-    seen = (
-        f"Your line has a training cost of {height(line, facts):.4g}; it has to be at most {facts['target']}."
-    )
+    seen = f"Your line has a training cost of {height(line, facts):.4g}; it has to be at most {facts['target']}."
     return explained(seen, _why_a_poor_line(line, story, facts), "poor-fit" if not story.failing else "")
 
 
@@ -152,17 +138,13 @@ def _why_a_poor_line(line: np.ndarray, story: Story, facts: Facts) -> Verdict | 
         return bool(np.allclose(line, np.asarray(other), rtol=0.01, atol=0.01))
 
     if height(line[::-1], facts) <= facts["target"]:
-        return wrong(
-            "Its slope and intercept are swapped: `theta` holds the intercept first.", "swapped-parameters"
-        )
+        return wrong("Its slope and intercept are swapped: `theta` holds the intercept first.", "swapped-parameters")
     if cause := why_it_climbs(story, facts):
         return cause
     trained = descents(story, facts)
     if not trained:
         if near([0, 0]):
-            return wrong(
-                "It is the line that training starts from: `theta` has not changed.", "untrained-line"
-            )
+            return wrong("It is the line that training starts from: `theta` has not changed.", "untrained-line")
         return None
     descent = trained[0]
     end = descent.lines[-1]
@@ -189,13 +171,9 @@ def _why_a_poor_line(line: np.ndarray, story: Story, facts: Facts) -> Verdict | 
                 return wrong(message, mistake)
         return wrong("It is not the line that your training ended with.")
     if descent.rows == len(facts["rows"]) - facts["training_rows"]:
-        return wrong(
-            "It was trained on the test rows. Train on `train_X` and `train_y`.", "wrong-training-data"
-        )
+        return wrong("It was trained on the test rows. Train on `train_X` and `train_y`.", "wrong-training-data")
     if descent.rows == len(facts["rows"]):
-        return wrong(
-            "It was trained on all the rows. Train on `train_X` and `train_y`.", "wrong-training-data"
-        )
+        return wrong("It was trained on all the rows. Train on `train_X` and `train_y`.", "wrong-training-data")
     if descent.heading(-2, facts) > 0.95 and height(end, facts) < height(descent.lines[-2], facts):
         return wrong(
             "The descent was still going down when it stopped. Take more steps, or larger ones.",

@@ -27,6 +27,14 @@ def _training() -> np.ndarray:
     return np.array(check.key["facts"]["rows"])[: check.key["facts"]["training_rows"]].T
 
 
+def _plain_ticks(axes: Axes) -> None:
+    """Write 100, not 10², on logarithmic axes."""
+    axes.set_yticks([20, 100, 1000])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,.0f}")
+        axis.set_minor_formatter("")
+
+
 def _draw_line(axes: Axes, line: Any, **style: Any) -> None:
     axes.axline((6, line[0] + 6 * line[1]), slope=line[1], **style)
 
@@ -38,9 +46,7 @@ def a_line(intercept: float, slope: float) -> None:
     figure = Figure(figsize=(6.5, 4))
     axes = figure.subplots()
     axes.scatter(rooms, price, s=10, color=BLUE, alpha=0.5, label="training tracts")
-    axes.vlines(
-        rooms[::12], price[::12], intercept + slope * rooms[::12], color=ORANGE, label="a few of the errors"
-    )
+    axes.vlines(rooms[::12], price[::12], intercept + slope * rooms[::12], color=ORANGE, label="a few of the errors")
     _draw_line(axes, (intercept, slope), color="black", label="your line")
     cost = _costs((intercept, slope))
     axes.set(xlabel=ROOMS, ylabel=PRICE, title=f"This line has a cost of {cost:.1f}")
@@ -63,9 +69,7 @@ def tangent(slope: float) -> None:
     figure = Figure(figsize=(6.5, 4))
     axes = figure.subplots()
     axes.plot(slopes, cost(slopes), color=BLUE, label="cost, with the intercept held at 0")
-    axes.plot(
-        near, here + rise * (near - slope), "--", color=RED, label=f"tangent: rises by {rise:.0f} per unit"
-    )
+    axes.plot(near, here + rise * (near - slope), "--", color=RED, label=f"tangent: the derivative is {rise:+.0f}")
     axes.plot(slope, here, "o", color=RED)
     axes.annotate("", (slope - np.sign(rise), here), (slope, here), arrowprops={"arrowstyle": "->", "lw": 2})
     side = "right" if rise < 0 else "left"
@@ -99,12 +103,8 @@ def gradient_check(intercept: float = -10, slope: float = 5) -> None:
         (0.2, measured, BLUE, "nudging cost_lin"),
         (-0.2, claimed, ORANGE, "grad_lin"),
     ):
-        axes.bar_label(
-            axes.barh(np.arange(2) + shift, values, 0.38, color=colour, label=label), fmt="%.4f", padding=3
-        )
-    verdict = (
-        "They agree" if np.allclose(measured, claimed, rtol=1e-4) else "They differ, so at least one is wrong"
-    )
+        axes.bar_label(axes.barh(np.arange(2) + shift, values, 0.38, color=colour, label=label), fmt="%.4f", padding=3)
+    verdict = "They agree" if np.allclose(measured, claimed, rtol=1e-4) else "They differ, so at least one is wrong"
     axes.set(
         yticks=[0, 1],
         yticklabels=["intercept θ₀", "slope θ₁"],
@@ -126,6 +126,7 @@ def learning_rates() -> None:
         ending = f"ends at {costs[-1]:.1f}" if costs[-1] < costs[0] else "diverges"
         axes.loglog(np.add(path["steps"], 1), costs, color=BLUE if costs[-1] < costs[0] else RED)
         axes.axhline(check.key["facts"]["target"], color=GREY, linestyle=":")
+        _plain_ticks(axes)
         axes.set(title=f"α = {alpha}\n{ending}", xlabel="Step", xlim=(1, 2e4), ylim=(10, 3000))
     panels[0].set_ylabel(COST)
     show_figure(
@@ -149,9 +150,7 @@ def contours() -> None:
     axes.plot(*lines.T, ".-", color=RED, label="descent at α = 0.01")
     axes.plot(*check.key["facts"]["bowl"]["bottom"], "*", color=BLUE, markersize=13, label="lowest cost")
     for index in (0, 10, len(steps) - 12, len(steps) - 1):
-        axes.annotate(
-            f"step {steps[index]:,}", lines[index], (2, 12), textcoords="offset points", ha="center"
-        )
+        axes.annotate(f"step {steps[index]:,}", lines[index], (2, 12), textcoords="offset points", ha="center")
     axes.set(
         xlabel="Intercept θ₀ (thousands of dollars)",
         ylabel=SLOPE,
@@ -175,7 +174,8 @@ def scaling() -> None:
     ):
         costs = _costs(path["lines"])
         axes.loglog(np.add(path["steps"], 1), costs, style, color=colour, label=f"{label}: {costs[-1]:.2f}")
-    axes.set(xlabel="Step", ylabel=COST, ylim=(15, 900))
+    _plain_ticks(axes)
+    axes.set(xlabel="Step", ylabel=COST, ylim=(15, 1100))
     axes.legend()
     show_figure(
         figure,

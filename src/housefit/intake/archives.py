@@ -70,7 +70,8 @@ def entries_of(path: Path) -> list[Entry]:
         or sum(entry.size for entry in entries if not entry.refused) > MOST_DOWNLOAD_BYTES
     ):
         raise HousefitError(
-            f"{path} is past the limit for one download ({MOST_DOWNLOAD_FILES:,} files, {MOST_DOWNLOAD_BYTES // 10**9} GB). Grade it in parts."
+            f"{path} is past the limit for one download ({MOST_DOWNLOAD_FILES:,} files, "
+            f"{MOST_DOWNLOAD_BYTES // 10**9} GB). Grade it in parts."
         )
     return entries
 
@@ -102,11 +103,7 @@ def _read_file(path: Path) -> bytes:
 def _checked(entry: Entry) -> Entry:
     if entry.size > MOST_FILE_BYTES:
         return replace(entry, refused=f"is past the limit of {MOST_FILE_BYTES // 10**6} MB for a file")
-    if (
-        len(entry.parts) > 30
-        or any(len(part.encode()) > 255 for part in entry.parts)
-        or len(entry.path) > 900
-    ):
+    if len(entry.parts) > 30 or any(len(part.encode()) > 240 for part in entry.parts) or len(entry.path) > 900:
         return replace(entry, refused="has too long a name")
     return entry
 
@@ -121,11 +118,7 @@ def _zip_entries(source: Path | BinaryIO, most: int) -> list[Entry]:
         archive = zipfile.ZipFile(source)
     except BROKEN_ZIP:
         raise Unreadable("is not a whole zip: it is cut short or damaged") from None
-    return [
-        _zip_entry(archive, member)
-        for member in archive.infolist()
-        if not member.filename.endswith(("/", "\\"))
-    ]
+    return [_zip_entry(archive, member) for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
 
 
 def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
@@ -184,7 +177,8 @@ def _load_into(
                 raise Unreadable(entry.refused)
             if entry.size > room[0] or room[1] <= 0:
                 raise Unreadable(
-                    f"is past the limit for one student ({MOST_STUDENT_BYTES // 10**6} MB, {MOST_STUDENT_FILES:,} files)"
+                    f"is past the limit for one student ({MOST_STUDENT_BYTES // 10**6} MB, "
+                    f"{MOST_STUDENT_FILES:,} files)"
                 )
             room[:] = room[0] - entry.size, room[1] - 1
             files[path] = entry.read()
@@ -192,9 +186,7 @@ def _load_into(
                 if depth == MOST_DEPTH:
                     raise Unreadable(f"is a zip more than {MOST_DEPTH} deep")
                 inside = _zip_entries(io.BytesIO(files[path]), 10 * MOST_STUDENT_FILES)
-                kept = [
-                    replace(each, parts=(*entry.parts, *each.parts)) for each in inside if not each.is_litter
-                ]
+                kept = [replace(each, parts=(*entry.parts, *each.parts)) for each in inside if not each.is_litter]
                 _load_into(files, refused, kept, room, depth + 1)
         except Unreadable as error:
             refused[path] = str(error)

@@ -1,5 +1,6 @@
 """Looks through one attempt's files for the notebooks that count."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -43,7 +44,7 @@ class Findings:
         return {
             name: path
             for name, path in near.items()
-            if name not in BOOKKEEPING and name not in folders and ".zip/" not in name
+            if name.partition("/")[0] not in BOOKKEEPING and name not in folders and ".zip/" not in name
         }
 
 
@@ -70,9 +71,7 @@ class Examiner:
                 continue
         return others
 
-    def examine(
-        self, handed_in: dict[str, bytes], refused: Mapping[str, str], order: Mapping[str, int]
-    ) -> Findings:
+    def examine(self, handed_in: dict[str, bytes], refused: Mapping[str, str], order: Mapping[str, int]) -> Findings:
         found = Findings(*[{}, *unpacked(handed_in)])  # type: ignore[arg-type]
         found.refused |= refused
         candidates: dict[str, list[_Candidate]] = {}
@@ -94,9 +93,7 @@ class Examiner:
                 rejected[path] = str(error)
         for ours, options in candidates.items():
             found.notebooks[ours] = self._choose(options, order, found.notes).path
-        troubles = {
-            path: why for path, why in rejected.items() if path in found.refused or ".ipynb" in path.lower()
-        }
+        troubles = {path: why for path, why in rejected.items() if path in found.refused or ".ipynb" in path.lower()}
         if not candidates:
             causes = [f"{path} {why}" for path, why in (troubles or rejected).items()]
             found.problem = "; ".join(causes[:3]) or "There is no notebook among the files"
@@ -136,9 +133,7 @@ class Examiner:
             return max((number for path, number in order.items() if option.path.startswith(path)), default=0)
 
         worked = [option for option in options if option.answered] or options
-        chosen = max(
-            worked, key=lambda option: (uploaded(option), option.answered, len(option.path), option.path)
-        )
+        chosen = max(worked, key=lambda option: (uploaded(option), option.answered, len(option.path), option.path))
         rivals = [
             option
             for option in worked
@@ -149,12 +144,15 @@ class Examiner:
             rule = "the one with the most answers, then the longest name"
             notes.append(
                 Note(
-                    f"Several notebooks, and nothing says which is the latest: used {chosen.path} ({rule}), not {others}",
+                    f"Several notebooks, and nothing says which is the latest: used {chosen.path} ({rule}), "
+                    f"not {others}",
                     review=True,
                 )
             )
         elif len(options) > 1:
             notes.append(Note(f"Of {len(options)} notebooks, used {chosen.path}"))
+        if re.search(r"\.zip/|Copy of |\(\d+\)\.|(?<!\.ipynb)$", chosen.path):
+            notes.append(Note(f"Found the notebook by its content, in {chosen.path}"))
         if chosen.signs <= 2 < len(next(iter(self._identifiers.values())).master.cells) / 4:
             notes.append(Note(f"{chosen.path} has almost none of the handout's cells", review=True))
         return chosen

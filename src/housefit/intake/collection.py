@@ -27,9 +27,7 @@ def collect(
     course = assignment.course
     register, examiner = Register(course), Examiner(assignment)
     present = sorted(
-        folder.parent.name
-        for folder in course.root.glob(f"submitted/[!.]*/{assignment.name}")
-        if folder.is_dir()
+        folder.parent.name for folder in course.root.glob(f"submitted/[!.]*/{assignment.name}") if folder.is_dir()
     )
     for student in known:
         register.adopt(student, listed=True)
@@ -49,13 +47,11 @@ def collect(
     for id in sorted({*present, *arrivals}):
         shelf = Shelf(assignment, examiner, id)
         if id in arrivals:
-            fates += _take_in(shelf, arrivals[id], doubtful=register.people[id].doubtful)
+            fates += _take_in(shelf, arrivals[id], from_lms=kind != "folder", doubtful=register.people[id].doubtful)
         submissions.append(shelf.submission(register.student(id)))
     handed_in = {*present, *arrivals}
     missing = [
-        register.student(id)
-        for id, person in sorted(register.people.items())
-        if person.listed and id not in handed_in
+        register.student(id) for id, person in sorted(register.people.items()) if person.listed and id not in handed_in
     ]
     return Collection(submissions, missing, kind, fates)
 
@@ -92,9 +88,7 @@ def _sort_out(assignment: Assignment, download: Path) -> tuple[str, list[FileFat
             fates.append(FileFate(entry.path, "ignored", "the LMS's own index"))
         else:
             fates.append(
-                FileFate(
-                    entry.path, "unassigned", "its name does not say whose work for this assignment it is"
-                )
+                FileFate(entry.path, "unassigned", "its name does not say whose work for this assignment it is")
             )
     return (
         kind,
@@ -104,32 +98,27 @@ def _sort_out(assignment: Assignment, download: Path) -> tuple[str, list[FileFat
 
 
 def _with_receipt(who: Identity, owned: Owned) -> Identity:
-    text = "\n".join(
-        map(as_text, load([entry for entry, claim in owned if claim.name == RECEIPT])[0].values())
-    )
+    text = "\n".join(map(as_text, load([entry for entry, claim in owned if claim.name == RECEIPT])[0].values()))
     named = re.search(r"^Name: (.{1,200}) \(", text, re.MULTILINE)
     return replace(who, name=named[1]) if named else who
 
 
-def _take_in(shelf: Shelf, owned: Owned, doubtful: bool) -> Iterator[FileFate]:
+def _take_in(shelf: Shelf, owned: Owned, from_lms: bool, doubtful: bool) -> Iterator[FileFate]:
     by_time: dict[str, Owned] = defaultdict(list)
     for entry, claim in owned:
         by_time[claim.time].append((entry, claim))
     kept = []
     for time, group in by_time.items():
         names = _own_names(group)
-        files, refused = load(
-            [replace(entry, parts=tuple(name.split("/"))) for name, (entry, _) in names.items()]
-        )
+        files, refused = load([replace(entry, parts=tuple(name.split("/"))) for name, (entry, _) in names.items()])
         attempt = Attempt(
-            time or as_text(files.get("timestamp.txt", b"")).strip(),
+            # In an LMS's download, a timestamp.txt could only be the student's own.
+            time if from_lms else as_text(files.get("timestamp.txt", b"")).strip(),
             any(claim.late for _, claim in group),
             {name: claim.order for name, (_, claim) in names.items() if claim.order},
             {name: claim.return_as for name, (_, claim) in names.items() if claim.return_as},
             refused,
-            [
-                "Shares a name with another student, so was given a new id. A roster with emails tells them apart"
-            ]
+            ["Shares a name with another student, so was given a new id. A roster with emails tells them apart"]
             * doubtful,
         )
         kept.append((shelf.keep(files, attempt), names, refused))

@@ -32,9 +32,7 @@ class Identifier:
         """For each cell, the index of ours that it is a version of; None for one that was added."""
         found: list[int | None] = []
         for cell in cells:
-            found.append(
-                self._clearly(cell, after=next((each for each in reversed(found) if each is not None), -1))
-            )
+            found.append(self._clearly(cell, after=next((each for each in reversed(found) if each is not None), -1)))
         for place, cell in enumerate(cells):
             if found[place] is None and cell.cell_type == "code":
                 found[place] = self._by_likeness(cell, set(found))
@@ -44,15 +42,11 @@ class Identifier:
     def likeness(self, cells: Sequence[TypedCell]) -> set[str]:
         """What the notebook has in common with ours, in signs that can be compared across assignments."""
         texts = {essence(cell.source) for cell in cells} & self._by_text.keys()
-        names = {
-            name for cell in cells for name in DEFINITION.findall(cell.source)
-        } & self._by_definition.keys()
+        names = {name for cell in cells for name in DEFINITION.findall(cell.source)} & self._by_definition.keys()
         ids = {name for cell in cells for name in cell.ids} & {
             cell.grade_id for cell in self.master.cells if cell.graded or cell.role == "answer"
         }
-        return (
-            {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
-        )
+        return {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
 
     def _clearly(self, cell: TypedCell, after: int) -> int | None:
         claimed = next((self._by_id[name] for name in cell.ids if name in self._by_id), None)
@@ -79,11 +73,7 @@ class Identifier:
             if name in self._by_definition and self._by_definition[name] not in taken:
                 return self._by_definition[name]
         for index, ours in self._lines.items():
-            if (
-                index not in taken
-                and self.master.cells[index].role == "given"
-                and 2 * len(ours & lines) > len(ours)
-            ):
+            if index not in taken and self.master.cells[index].role == "given" and 2 * len(ours & lines) > len(ours):
                 return index
         return None
 
@@ -111,7 +101,7 @@ class Identifier:
 
 def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
     """Whether it is as we gave it out, now or in an earlier release."""
-    if essence(cell.source) == essence(ours.handout["source"]):
+    if essence(cell.source) in (essence(ours.handout["source"]), essence(ours.full["source"])):
         return True
     return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(
         from_dict({**ours.handout, "source": cell.source})

@@ -52,14 +52,10 @@ def canvas(context: Context) -> Callable[[tuple[str, ...]], Claim | None]:
             return None
         anonymous = match["name"] == "anon"
         key = f"canvas-anonymous-{context.assignment}" if anonymous else "canvas"
-        who = Identity(
-            {key: match["id"]}, f"{match['name']}_{match['id']}", alias="" if anonymous else match["name"]
-        )
+        who = Identity({key: match["id"]}, f"{match['name']}_{match['id']}", alias="" if anonymous else match["name"])
         prefix = match.string[: match.start("file")] if match["file"] else ""
         name = "/".join([match["file"] or match["typed"], *below])
-        return Claim(
-            who, name, late=bool(match["late"]), order=int(match["attachment"] or 0), return_as=prefix
-        )
+        return Claim(who, name, late=bool(match["late"]), order=int(match["attachment"] or 0), return_as=prefix)
 
     return claim
 
@@ -73,8 +69,9 @@ def moodle(context: Context) -> Callable[[tuple[str, ...]], Claim | None]:
         if not match or not (match["file"] or below):
             return None
         # The participant id changes with each assignment, so the name has to carry the student across.
+        name = "" if match["name"] == "Participant" else match["name"].replace("_", " ")  # under blind marking
         who = Identity(
-            {f"moodle-{context.assignment}": match["id"]}, "", name=match["name"].replace("_", " ")
+            {f"moodle-{context.assignment}": match["id"]}, "" if name else f"participant-{match['id']}", name
         )
         return Claim(
             who,
@@ -86,9 +83,7 @@ def moodle(context: Context) -> Callable[[tuple[str, ...]], Claim | None]:
 
 
 def blackboard(context: Context) -> Callable[[tuple[str, ...]], Claim | None]:
-    pattern = (
-        r"(?P<who>.+_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?:_(?P<file>.+)|\.txt)"
-    )
+    pattern = r"(?P<who>.+_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?:_(?P<file>.+)|\.txt)"
     stems = {match["who"] for parts in context.paths if (match := _first_match(pattern, parts)[0])}
     # Both the title and a user name may hold underscores. The title is what all the names share.
     title = os.path.commonprefix(list(stems)).rpartition("_")[0]
@@ -189,15 +184,11 @@ LAYOUTS: dict[str, Layout] = {
 
 def claims_in(entries: Sequence[Entry], context: Context) -> tuple[str, list[Claim | None]]:
     """The kind of download, and each file's owner if it has one."""
-    context = replace(
-        context, paths=[entry.parts for entry in entries if not entry.refused or ".." not in entry.parts]
-    )
+    context = replace(context, paths=[entry.parts for entry in entries if not entry.refused or ".." not in entry.parts])
     readers = {kind: layout(context) for kind, layout in LAYOUTS.items()}
     kinds = [next((kind for kind, read in readers.items() if read(entry.parts)), "") for entry in entries]
     kind, count = (Counter(filter(None, kinds)).most_common(1) or [("", 0)])[0]
-    others = sum(
-        not each and ".ipynb" in entry.path.lower() for each, entry in zip(kinds, entries, strict=True)
-    )
+    others = sum(not each and ".ipynb" in entry.path.lower() for each, entry in zip(kinds, entries, strict=True))
     by_name = plain(context)
     if count == 0 or count < others:
         return "folder", [None if ".." in entry.parts else by_name(entry.parts) for entry in entries]

@@ -46,9 +46,7 @@ logging.getLogger("bs4.dammit").disabled = True  # it warns about every file tha
 def read_cells(data: bytes) -> list[TypedCell]:
     """Raises `Unreadable`, with words that complete "The file …"."""
     if len(data) > MOST_BYTES or data.count(b",") + data.count(b"[") + data.count(b"{") > MOST_VALUES:
-        raise Unreadable(
-            f"is past the limit for a notebook ({MOST_BYTES // 10**6} MB, {MOST_VALUES:,} values)"
-        )
+        raise Unreadable(f"is past the limit for a notebook ({MOST_BYTES // 10**6} MB, {MOST_VALUES:,} values)")
     text = as_text(data).strip(" \t\r\n\0\x1a\ufeff")
     if not text:
         raise Unreadable("is empty")
@@ -64,18 +62,14 @@ def read_cells(data: bytes) -> list[TypedCell]:
     if len(cells) > MOST_CELLS:
         raise Unreadable(f"is past the limit of {MOST_CELLS:,} cells")
     typed = [_typed(cell) for cell in cells if isinstance(cell, dict)]
-    if sum(len(cell.source) for cell in typed if cell.cell_type == "code") > MOST_SOURCE:
-        raise Unreadable(f"is past the limit of {MOST_SOURCE:,} characters of code")
+    if sum(len(cell.source) for cell in typed) > MOST_SOURCE:
+        raise Unreadable(f"is past the limit of {MOST_SOURCE:,} characters of code and text")
     return typed
 
 
 def _cells_of(notebook: Json) -> list[Json]:
-    sheets = (
-        notebook.get("worksheets") if isinstance(notebook.get("worksheets"), list) else [notebook]
-    )  # nbformat 3
-    lists = [
-        sheet["cells"] for sheet in sheets if isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)
-    ]
+    sheets = notebook.get("worksheets") if isinstance(notebook.get("worksheets"), list) else [notebook]  # nbformat 3
+    lists = [sheet["cells"] for sheet in sheets if isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)]
     if not lists:
         raise Unreadable("is JSON, but not a notebook: it has no cells")
     return [cell for cells in lists for cell in cells]
@@ -87,9 +81,9 @@ def _typed(cell: Json) -> TypedCell:
 
     source = cell.get("source", cell.get("input"))
     source = "".join(line for line in source if isinstance(line, str)) if isinstance(source, list) else source
-    source = (
-        re.sub(r"\r\n?", "\n", source if isinstance(source, str) else "").encode(errors="replace").decode()
-    )
+    source = re.sub(r"\r\n?", "\n", source if isinstance(source, str) else "").encode(errors="replace").decode()
+    if cell.get("cell_type") != "code":  # Colab pastes pictures into the text itself
+        source = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "", source)
     nbgrader = field(cell.get("metadata"), "nbgrader")
     ids = (
         field(nbgrader, "grade_id"),

@@ -1,11 +1,11 @@
 """Rebuilds a notebook from the student's own cells, in their order, and ours from the source."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..results import Note, Step
+from .elsewhere import adapted
 from .identify import Identifier, is_untouched
 from .notebooks import TypedCell
 from .statements import statements, typed_into
@@ -22,12 +22,10 @@ def rebuild(cells: Sequence[TypedCell], identifier: Identifier, data_files: Coll
 
 
 class _Rebuilder:
-    def __init__(
-        self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]
-    ) -> None:
+    def __init__(self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]) -> None:
         self._ours = identifier.master.cells
         self._repairs: dict[str, list[str]] = {}
-        self._cells = [self._with_our_paths(cell, data_files) for cell in cells]
+        self._cells = [self._adapted(cell, data_files) for cell in cells]
         self._found = identifier.identify(self._cells)
         self._in_place = _longest_rising(self._found)
         self._last_place = {index: place for place, index in enumerate(self._found)}
@@ -73,11 +71,7 @@ class _Rebuilder:
         """Missing given cells and stubs go in early, above any cell that the student put in their place."""
         present = {self._found[place] for place in self._in_place}
         for later, ours in enumerate(self._ours[index + 1 :], start=index + 1):
-            if (
-                later in present
-                or ours.role == "test"
-                or (ours.role == "answer" and later in self._last_place)
-            ):
+            if later in present or ours.role == "test" or (ours.role == "answer" and later in self._last_place):
                 return
             if later not in self._emitted:
                 self._restore(later)
@@ -87,9 +81,7 @@ class _Rebuilder:
     def _restore(self, index: int) -> None:
         ours = self._ours[index]
         if ours.grade_id and ours.role != "lesson":
-            self._repair(
-                "Put back in place" if index in self._last_place else "Restored missing cells", index
-            )
+            self._repair("Put back in place" if index in self._last_place else "Restored missing cells", index)
         self._emit(index, ours.handout["source"] if ours.role == "answer" else ours.full["source"])
 
     def _emit(self, index: int, source: str) -> None:
@@ -114,9 +106,7 @@ class _Rebuilder:
 
     def _add(self, cell_type: str, source: str, home: str = "") -> None:
         if source.strip():
-            self._steps.append(
-                Step(cell_type, source, None, True, cell_type == "code", False, home, self._section)
-            )
+            self._steps.append(Step(cell_type, source, None, True, cell_type == "code", False, home, self._section))
 
     def _answer(self, cell: TypedCell, index: int) -> None:
         ours = self._ours[index]
@@ -139,9 +129,7 @@ class _Rebuilder:
         ours = self._ours[index]
         before = after = ""
         if not is_untouched(cell, ours):
-            if ours.full["cell_type"] != "code" or (
-                cell.cell_type != "code" and statements(cell.source) is None
-            ):
+            if ours.full["cell_type"] != "code" or (cell.cell_type != "code" and statements(cell.source) is None):
                 self._add(cell.cell_type, cell.source)
             elif ours.grade_id:
                 before, after = typed_into(cell.source, ours.handout["source"])
@@ -155,23 +143,21 @@ class _Rebuilder:
         for source in early:
             self._add("code", source)
         awaited = ours.role == "test" and any(
-            each.role == "answer" and earlier not in self._emitted
-            for earlier, each in enumerate(self._ours[:index])
+            each.role == "answer" and earlier not in self._emitted for earlier, each in enumerate(self._ours[:index])
         )
         if place in self._in_place and index not in self._emitted and not awaited:
             self._emit(index, ours.full["source"])
         for source in late:
             self._add("code", source)
 
-    def _with_our_paths(self, cell: TypedCell, data_files: Collection[str]) -> TypedCell:
-        """Point a path to the student's own copy of a data file at ours."""
-        source = cell.source
-        for name in (
-            name for name in data_files if cell.cell_type == "code" and "/" not in name and name in source
+    def _adapted(self, cell: TypedCell, data_files: Collection[str]) -> TypedCell:
+        if cell.cell_type != "code" or any(
+            is_untouched(cell, ours) for ours in self._ours if ours.grade_id in cell.ids
         ):
-            source = re.sub(rf"""(["'])[^"'\n]{{0,300}}[/\\]{re.escape(name)}\1""", rf"\g<1>{name}\1", source)
-            if source != cell.source:
-                self._repairs.setdefault("Read our copy of", []).append(name)
+            return cell
+        source, changes = adapted(cell.source, data_files)
+        for change in changes:
+            self._repairs.setdefault("Adapted to run here", []).append(change)
         return replace(cell, source=source)
 
     def _repair(self, text: str, index: int) -> None:

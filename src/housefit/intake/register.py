@@ -46,11 +46,12 @@ def _aliases(who: Identity) -> list[str]:
     last, comma, first = who.name.partition(",")
     words = (f"{first} {last}" if comma else who.name).split()
     names = [" ".join(words), *(" ".join(words[turn:] + words[:turn]) for turn in range(1, len(words)))]
-    logins = [who.keys.get("login", ""), who.keys.get("file", ""), who.email, who.email.partition("@")[0]]
+    logins = [who.keys.get(system, "") for system in ("login", "file", "nbgrader", "canvas")]
+    logins += [who.email, who.email.partition("@")[0]]
     exact = [unicodedata.normalize("NFC", each).casefold() for each in (*logins, names[0]) if each]
     loose = [
         "~" + re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", each).casefold())
-        for each in (*names, who.alias, logins[1])
+        for each in (*names, who.alias, *logins[1:3])
     ]
     return [*exact, *(each for each in loose if each != "~")]
 
@@ -63,9 +64,7 @@ class Register:
         self._candidates: dict[int, set[str]] = {}
 
     def save(self) -> None:
-        text = json.dumps(
-            {id: asdict(person) for id, person in self.people.items()}, indent=1, sort_keys=True
-        )
+        text = json.dumps({id: asdict(person) for id, person in self.people.items()}, indent=1, sort_keys=True)
         if text != self._saved:
             write_file(self._path, text, self._course.staging)
             self._saved = text
@@ -77,13 +76,17 @@ class Register:
     def adopt(self, student: Student, listed: bool) -> None:
         """Take in a student whom nbgrader already knows by this id."""
         if student.id not in self.people:
-            keys = {"login": student.id} | ({"canvas": student.lms_id} if student.lms_id else {})
+            keys = {"nbgrader": student.id} | ({"canvas": student.lms_id} if student.lms_id else {})
             self._remember(student.id, Identity(keys, student.id, student.name, student.email))
             self.people[student.id].listed = listed
 
     def find(self, batch: Sequence[Identity]) -> list[str | None]:
         """The id of each, if known. A name counts only if it fits one student and one claimant."""
         by_key = {pair: id for id, person in self.people.items() for pair in person.keys.items()}
+        # A folder in submitted/, or a student in the gradebook, is the file or the login of the same name.
+        for id in (id for id, person in self.people.items() if "nbgrader" in person.keys):
+            by_key.setdefault(("file", id), id)
+            by_key.setdefault(("login", id), id)
         by_alias = defaultdict(set)
         for id, person in self.people.items():
             for alias in person.aliases:
@@ -100,9 +103,7 @@ class Register:
                         if alias.startswith("~") != exact
                     )
                     self._candidates[place] = next(filter(None, options), self._candidates.get(place, set()))
-            claimed = Counter(
-                id for place, ids in self._candidates.items() if found[place] is None for id in ids
-            )
+            claimed = Counter(id for place, ids in self._candidates.items() if found[place] is None for id in ids)
             for place, ids in self._candidates.items():
                 if found[place] is None and len(ids) == 1 and claimed[min(ids)] == 1:
                     found[place] = min(ids)
@@ -149,14 +150,10 @@ class Register:
 def _safe_id(who: Identity) -> str:
     """An id that is harmless as a folder's name, in a URL, in nbgrader's patterns and in a spreadsheet."""
     wanted = unicodedata.normalize("NFC", who.wanted_id or re.sub(r"[\s,]+", "-", who.name.strip().lower()))
-    kept = "".join(
-        each if unicodedata.category(each)[0] in "LNM" or each in " ._@-" else "-" for each in wanted
-    )
+    kept = "".join(each if unicodedata.category(each)[0] in "LNM" or each in " ._@-" else "-" for each in wanted)
     return re.sub(r"-{2,}", "-", kept)[:60].strip(" ._@-") or "student"
 
 
 def _unused(id: str, used: set[str]) -> str:
     """Unique even where the file system ignores case."""
-    return next(
-        each for each in chain([id], (f"{id}-{number}" for number in count(2))) if each.casefold() not in used
-    )
+    return next(each for each in chain([id], (f"{id}-{number}" for number in count(2))) if each.casefold() not in used)

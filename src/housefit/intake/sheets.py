@@ -35,19 +35,13 @@ class Sheet:
 
     def cell(self, row: list[str], *titles: str) -> str:
         columns = (self.column(title) for title in titles)
-        return next(
-            (row[column].strip() for column in columns if column is not None and row[column].strip()), ""
-        )
+        return next((row[column].strip() for column in columns if column is not None and row[column].strip()), "")
 
     @property
     def lms(self) -> str:
         if self.column("identifier") is not None and self.column("grade") is not None:
             return "Moodle"
-        return (
-            "Canvas"
-            if None not in (self.column("student"), self.column("id"), self.column("section"))
-            else ""
-        )
+        return "Canvas" if None not in (self.column("student"), self.column("id"), self.column("section")) else ""
 
     def is_points_row(self, row: list[str]) -> bool:
         return _tidy(self.cell(row, "student")) == "points possible"
@@ -55,8 +49,7 @@ class Sheet:
     def identity(self, row: list[str], assignment: str) -> Identity | None:
         """Whom a row is about; None for the rows that are about nobody."""
         name = (
-            self.cell(row, *NAMES)
-            or f"{self.cell(row, 'first name')} {self.cell(row, 'last name', 'surname')}".strip()
+            self.cell(row, *NAMES) or f"{self.cell(row, 'first name')} {self.cell(row, 'last name', 'surname')}".strip()
         )
         name, email = " ".join(name.split()), self.cell(row, *EMAILS).lower()
         login = self.cell(row, *(LOGINS[:-1] if self.lms == "Canvas" else LOGINS))
@@ -74,7 +67,15 @@ class Sheet:
             keys["roster-name"] = name
         keys = {system: value for system, value in reversed(keys.items()) if value}
         return (
-            Identity(keys, login or ("" if name else email.partition("@")[0]), name, email) if keys else None
+            Identity(
+                keys,
+                login or ("" if name else email.partition("@")[0]),
+                name,
+                email,
+                self.cell(row, "sis user id", "id number"),
+            )
+            if keys
+            else None
         )
 
     def _whole_number(self, text: str, name: str) -> str:
@@ -83,7 +84,8 @@ class Sheet:
             return re.sub(r"\D", "", number[1]).lstrip("0")
         if re.search(r"\d", text):
             raise HousefitError(
-                f"{self.name}: the ID of {name} reads {text!r}, not a whole number. Export the sheet again from the LMS."
+                f"{self.name}: the ID of {name} reads {text!r}, not a whole number. "
+                "Export the sheet again from the LMS."
             )
         return ""
 
@@ -118,9 +120,9 @@ def read_sheet(path: Path) -> Sheet:
         )
     header, *body = tables[delimiter][-line:]
     if not _splits_evenly(header, body):  # a space after each separator hides the quotes
-        header, *body = list(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        )[-line:]
+        header, *body = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))[
+            -line:
+        ]
     rows = []
     for number, row in enumerate(body, start=2 - line):
         if not _splits_evenly(header, [row]):

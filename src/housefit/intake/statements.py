@@ -9,6 +9,7 @@ from functools import lru_cache
 DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 
 
+@lru_cache(maxsize=1024)
 def essence(source: str) -> str:
     """The source without the spacing that editors change."""
     return "\n".join(filter(None, (line.strip() for line in source.splitlines())))
@@ -36,9 +37,7 @@ def statements(source: str) -> tuple[Statement, ...] | None:
             shares_a_line = sum(other.lineno == node.lineno for other in body[:200]) > 1
             text = ast.unparse(node) if shares_a_line else "\n".join(lines[start - 1 : node.end_lineno])
             names = {
-                each.id
-                for each in ast.walk(node)
-                if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+                each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
             }
             binds = {node.name} if hasattr(node, "name") else names
             members = map(ast.dump, node.body) if isinstance(node, ast.ClassDef) else ()
@@ -59,15 +58,10 @@ def typed_into(theirs: str, ours: str) -> tuple[str, str]:
     changed = [
         each
         for each in given
-        if each.meaning not in kept
-        and not any(each.members and each.members <= other.members for other in typed)
+        if each.meaning not in kept and not any(each.members and each.members <= other.members for other in typed)
     ]
     replaced = {name for each in changed for name in each.binds}
     own = [each for each in typed if each.meaning not in kept]
     last = max((index for index, each in enumerate(own) if each.binds & replaced), default=-1)
-    before = [
-        each
-        for each in own[: last + 1]
-        if each.binds & replaced or each.text.startswith(("import ", "from "))
-    ]
+    before = [each for each in own[: last + 1] if each.binds & replaced or each.text.startswith(("import ", "from "))]
     return "\n".join(each.text for each in before), "\n".join(each.text for each in own if each not in before)

@@ -68,9 +68,7 @@ class Shelf:
         if not (self._folder / id).exists():
             about = asdict(replace(attempt, arrival=len(self._attempt_ids())))
             names = {f"files/{name}": content for name, content in _without_clashes(files).items()}
-            write_folder(
-                self._folder / id, names | {"attempt.json": json.dumps(about).encode()}, self._course.staging
-            )
+            write_folder(self._folder / id, names | {"attempt.json": json.dumps(about).encode()}, self._course.staging)
         return id
 
     def place_latest(self) -> None:
@@ -78,9 +76,7 @@ class Shelf:
         ids = self._attempt_ids()
         if self.placement and self.placement.considered == ids:
             return
-        attempts = {
-            id: Attempt(**json.loads((self._folder / id / "attempt.json").read_bytes())) for id in ids
-        }
+        attempts = {id: Attempt(**json.loads((self._folder / id / "attempt.json").read_bytes())) for id in ids}
         timed = all(self._instant(attempt) != NEVER for attempt in attempts.values())
         numbered = all(any(attempt.order.values()) for attempt in attempts.values())
         latest_first = sorted(
@@ -98,9 +94,7 @@ class Shelf:
             if not (earlier := self._examine(id, attempts[id])).problem:
                 chosen, found = id, earlier
                 found.notes.append(
-                    Note(
-                        f"An earlier attempt was marked, because in the latest {latest.problem}", review=True
-                    )
+                    Note(f"An earlier attempt was marked, because in the latest {latest.problem}", review=True)
                 )
                 break
         if len(ids) > 1 and found is latest:
@@ -158,29 +152,23 @@ class Shelf:
         files = load(list(folder_entries(folder)))[0] if folder.exists() else {}
         return self._examiner.examine(files, attempt.refused, attempt.order)
 
-    def _record(self, work: dict[str, bytes]) -> Path:
-        return self._folder / f"placed-{digest_files(work)}.json"
+    def _record(self) -> Path:
+        return self._folder / f"placed-{digest_files(self._work)}.json"
 
     def _read_submitted(self) -> None:
-        self._work, refused = load(
-            [entry for entry in folder_entries(self._submitted) if not entry.is_litter]
-        )
-        if self._record(self._work).exists():
-            stored: Json = json.loads(self._record(self._work).read_bytes())
-            self.placement = Placement(
-                **stored
-                | {
-                    "attempt": Attempt(**stored["attempt"]),
-                    "notes": [Note(**note) for note in stored["notes"]],
-                }
-            )
+        self._work, refused = load([entry for entry in folder_entries(self._submitted) if not entry.is_litter])
+        if (record := self._record()).exists():
+            stored: Json = json.loads(record.read_bytes())
+            stored |= {"attempt": Attempt(**stored["attempt"]), "notes": [Note(**note) for note in stored["notes"]]}
+            self.placement = Placement(**stored)
             return
         # nbgrader collected it, or the instructor mended it by hand. Either way it is what counts.
         attempt = Attempt(time=as_text(self._work.get("timestamp.txt", b"")).strip(), refused=refused)
         before = sorted(self._folder.glob("placed-*.json"), key=lambda path: path.stat().st_mtime)
         if before:
             earlier = json.loads(before[-1].read_bytes())["attempt"]
-            attempt = replace(attempt, return_as={"": next(iter(earlier["return_as"].values()), "")})
+            return_as = {"": next(iter(earlier["return_as"].values()), "")}
+            attempt = replace(attempt, late=earlier["late"], return_as=return_as)
         id = self.keep(self._work, attempt)
         found = self._examiner.examine(self._work, refused, {})
         if all(path in self._work for path in found.notebooks.values()):
@@ -212,7 +200,7 @@ class Shelf:
             found.notes,
             found.problem,
         )
-        write_file(self._record(self._work), json.dumps(asdict(self.placement)), self._course.staging)
+        write_file(self._record(), json.dumps(asdict(self.placement)), self._course.staging)
 
 
 def _without_clashes(files: dict[str, bytes]) -> dict[str, bytes]:

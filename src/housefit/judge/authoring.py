@@ -43,8 +43,6 @@ class Mistake:
 
 
 class Mistakes(list[Mistake]):
-    def add(
-        self, part: str, id: str, message: str, replaces: str = ""
-    ) -> Callable[[Callable[..., Any]], None]:
+    def add(self, part: str, id: str, message: str, replaces: str = "") -> Callable[[Callable[..., Any]], None]:
         """A decorator that files the function below it as a known mistake."""
         return lambda function: self.append(Mistake(part, id, message, function, replaces))

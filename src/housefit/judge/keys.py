@@ -26,9 +26,7 @@ class Solutions:
         self.rubric, self._folder = rubric, folder
         for name in ("reference", "cases", "mistakes"):
             if not (folder / f"{name}.py").exists():
-                raise HousefitError(
-                    f"solutions/{folder.name}/{name}.py is missing, so nothing can be marked."
-                )
+                raise HousefitError(f"solutions/{folder.name}/{name}.py is missing, so nothing can be marked.")
         self._reference = vars(load_module(folder / "reference.py"))
         self._cases = load_module(folder / "cases.py")
         self._mistakes: list[Mistake] = load_module(folder / "mistakes.py").MISTAKES
@@ -75,13 +73,9 @@ class Solutions:
             raise HousefitError(f"cases.py has no cases for {part.name}, so any answer would pass.")
         cases = [_as_data(case) for case in given]
         for case, stored, outcome in zip(given, cases, self._outcomes(part, cases), strict=True):
-            fault = outcome.get("error") or (
-                case.by_rule and part.rule and part.rule(stored, outcome["value"])
-            )
+            fault = outcome.get("error") or (case.by_rule and part.rule and part.rule(stored, outcome["value"]))
             if fault:
-                raise HousefitError(
-                    f"The reference for {part.name} fails its own case `{case.call}`: {fault}"
-                )
+                raise HousefitError(f"The reference for {part.name} fails its own case `{case.call}`: {fault}")
             if not case.by_rule:
                 stored["expected"] = outcome["value"]
         mistakes = [
@@ -103,9 +97,7 @@ class Solutions:
             outcomes = self._outcomes(part, cases)
         finally:
             install(self._reference, name, right)
-        return [
-            outcome if "expected" in case else None for case, outcome in zip(cases, outcomes, strict=True)
-        ]
+        return [outcome if "expected" in case else None for case, outcome in zip(cases, outcomes, strict=True)]
 
     def _outcomes(self, part: Function, cases: list[Json]) -> list[Json]:
         evidence = run_trial(self._reference, self.rubric, part, cases, trace=False)

@@ -42,9 +42,7 @@ class _FunctionMarker:
             if verdict.state != "wrong":
                 continue
             others = [name for name in verdicts if name != part.name and verdicts[name].state != "right"]
-            verdicts[part.name] = self._with_stand_ins(part, others) or _explained(
-                verdict, visible[part.name]
-            )
+            verdicts[part.name] = self._with_stand_ins(part, others) or _explained(verdict, visible[part.name])
         return verdicts
 
     def _on_its_own(self, part: Function, visible: Verdict) -> Verdict:
@@ -69,9 +67,7 @@ class _FunctionMarker:
         if not leaned_on and verdict.state != "right":
             return None
         # A failing task may still do something that this one needs, such as setting an attribute.
-        retries = [
-            (LAST, [name for name in failing if name != kept]) for kept in leaned_on if len(failing) > 1
-        ]
+        retries = [(LAST, [name for name in failing if name != kept]) for kept in leaned_on if len(failing) > 1]
         retries += [(version, failing) for version in self._versions(part)[1:]]
         for version, replaced in retries if verdict.state != "right" else ():
             if (again := self._try(part, version, replaced)[0]).state == "right":
@@ -86,9 +82,7 @@ class _FunctionMarker:
 
     def _versions(self, part: Function) -> list[int]:
         """The end of the notebook, then each cell that defined the part, latest first."""
-        defining = [
-            run.record["version"] for run in self._story.runs if part.name in run.record.get("defined", [])
-        ]
+        defining = [run.record["version"] for run in self._story.runs if part.name in run.record.get("defined", [])]
         return [LAST, *reversed(defining[-MOST_VERSIONS:])]
 
     def _try(
@@ -101,9 +95,7 @@ class _FunctionMarker:
                 "version": version,
                 "cases": [{"call": case["call"], "inputs": case["inputs"]} for case in key["cases"]],
                 "stand_ins": {
-                    name: source
-                    for other in replaced
-                    for name, source in self._solutions.stand_ins[other].items()
+                    name: source for other in replaced for name, source in self._solutions.stand_ins[other].items()
                 },
             }
         )

@@ -29,8 +29,6 @@ def mark_plain_cell(notebook: str, cell: MasterCell, outputs: Json, untouched: b
     if name == "NotImplementedError":
         return mark(0.0, "Not attempted.", "unattempted")
     if name == "Stopped":
-        return mark(
-            0.0, "The test was stopped: it reached one of the grader's limits, or crashed.", "stopped"
-        )
+        return mark(0.0, "The test was stopped: it reached one of the grader's limits, or crashed.", "stopped")
     # An error's text could quote a hidden test.
     return mark(0.0, f"The test failed with {name if hasattr(builtins, name) else 'an error'}.")

@@ -18,9 +18,7 @@ LIMITS = (
 ONLY_THEY_HAD = ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
 
 
-def review_notes(
-    marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: Sequence[Run]
-) -> Iterator[Note]:
+def review_notes(marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: Sequence[Run]) -> Iterator[Note]:
     for part, verdict in verdicts.items():
         if verdict.review:
             yield Note(f"{part}: {verdict.review}", review=True)
@@ -31,9 +29,7 @@ def review_notes(
     for run in runs:
         error, where = run.error or {}, f"cell {run.home}" if run.home else "an added cell"
         if error.get("stopped"):
-            causes.append(
-                Note(f"Stopped {where}: {error['text']}", review=unexplained and error["stopped"] in LIMITS)
-            )
+            causes.append(Note(f"Stopped {where}: {error['text']}", review=unexplained and error["stopped"] in LIMITS))
         elif error.get("name") in ONLY_THEY_HAD:
             causes.append(Note(f"In {where}, {error['name']}: {error['text']}", review=unexplained))
     yield from dict.fromkeys(causes)

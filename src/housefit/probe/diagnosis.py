@@ -30,11 +30,7 @@ def judge_plot(part: Plot, story: Story, facts: Mapping[str, Json]) -> Verdict:
         return verdict if drew else UNATTEMPTED
     for cell in part.needs:
         if earlier := judge_cell(f"This needs your `{cell}` cell, which", story.error_in(cell), story):
-            return (
-                replace(blocked_by(cell), mistake=f"{cell}-unattempted")
-                if earlier is UNATTEMPTED
-                else earlier
-            )
+            return replace(blocked_by(cell), mistake=f"{cell}-unattempted") if earlier is UNATTEMPTED else earlier
     return judge_cell("Your cell", own, story) or verdict
 
 
@@ -50,13 +46,9 @@ def judge_cell(subject: str, error: Json, story: Story) -> Verdict | None:
     if story.failing and error["name"] == "NotImplementedError":
         return blocked_by(story.failing[0])
     verdict = from_error(subject, error)
-    after_a_call = (
-        any(run.calls for run in story.runs if run.error is error) or error.get("inside") != "<module>"
-    )
+    after_a_call = any(run.calls for run in story.runs if run.error is error) or error.get("inside") != "<module>"
     if story.failing and not verdict.mistake and error["name"] != "NameError" and after_a_call:
-        return replace(
-            verdict, message=f"{verdict.message} Mend `{story.failing[0]}` first: that may be the cause."
-        )
+        return replace(verdict, message=f"{verdict.message} Mend `{story.failing[0]}` first: that may be the cause.")
     return verdict
 
 
@@ -83,9 +75,7 @@ def judge_function(part: Function, key: Json, evidence: Json, story: Story, hidd
             verdict = replace(verdict, message=f"{verdict.message} {remark}")
     if libraries := [name for name in part.discouraged if name in evidence["libraries"]]:
         remark = f"It uses {' and '.join(libraries)}, though plain Python was asked for"
-        verdict = replace(
-            verdict, message=f"{verdict.message} {remark}, so a person will look.", review=remark
-        )
+        verdict = replace(verdict, message=f"{verdict.message} {remark}, so a person will look.", review=remark)
     return verdict
 
 
@@ -93,18 +83,14 @@ def _undefined(part: Function, evidence: Json, story: Story) -> Verdict:
     error = story.error_in(part.name)
     if error and not error.get("stub"):
         return from_error("Your cell", error)
-    stubs, missing = (
-        [name for name in part.defines if name in evidence[how]] for how in ("stubs", "missing")
-    )
+    stubs, missing = ([name for name in part.defines if name in evidence[how]] for how in ("stubs", "missing"))
     if len(stubs) == len(part.defines) or (error and not stubs):
         return UNATTEMPTED
     if stubs:
         return wrong(f"`{stubs[0]}` is still to be written.", "unattempted")
     owner = missing[0].rpartition(".")[0]
     advice = f"keep the line above `def` that adds it to `{owner}`" if owner else "keep that name"
-    return Verdict(
-        "unattempted", f"`{missing[0]}` is not defined. Run its cell, and {advice}.", "not-defined"
-    )
+    return Verdict("unattempted", f"`{missing[0]}` is not defined. Run its cell, and {advice}.", "not-defined")
 
 
 @dataclass
@@ -122,11 +108,7 @@ class _Try:
         self.got = in_form(self.outcome.get("value"), self.part.returns)
         self.wanted = self.case.get("expected")
         self.by_rule = "expected" not in self.case
-        self.fault = (
-            self.part.rule(self.case, self.got)
-            if self.part.rule and self.by_rule and not self.error
-            else None
-        )
+        self.fault = self.part.rule(self.case, self.got) if self.part.rule and self.by_rule and not self.error else None
         right = not self.error and (not self.fault if self.by_rule else same(self.got, self.wanted))
         self.passed = right and not self.outcome["changed"]
 
@@ -141,11 +123,7 @@ class _Try:
         ]
         short = len(inputs) == len(self.case["inputs"]) and len("".join(inputs)) < 130
         setting = self.case["about"] or (f"with {' and '.join(inputs)}" if inputs and short else "")
-        return (
-            f"{setting[:1].upper()}{setting[1:]}, `{self.case['call']}`"
-            if setting
-            else f"`{self.case['call']}`"
-        )
+        return f"{setting[:1].upper()}{setting[1:]}, `{self.case['call']}`" if setting else f"`{self.case['call']}`"
 
     def seen(self) -> str:
         """What happened. A hidden case gives away neither its inputs nor the values made from them."""
@@ -185,9 +163,7 @@ def _diagnose(tries: list[_Try], mistakes: list[Json]) -> Verdict:
         return first.fault or (first.named(first.case["edge"]) if first.case["edge"] else first.as_error())
     fitting = [mistake for mistake in mistakes if all(each.behaves_like(mistake) for each in ordinary)]
     if fitting:  # the edge cases tell apart mistakes that look the same on the ordinary ones
-        return first.named(
-            max(fitting, key=lambda mistake: sum(each.behaves_like(mistake) for each in tries))
-        )
+        return first.named(max(fitting, key=lambda mistake: sum(each.behaves_like(mistake) for each in tries)))
     return first.as_error() if first.error else _describe(first, ordinary)
 
 
@@ -197,9 +173,7 @@ def _describe(first: _Try, ordinary: list[_Try]) -> Verdict:
     if first.got is None:
         always = all(each.got is None and not each.error for each in ordinary)
         advice = " Hand the result back with `return`; `print` only shows it." if always else ""
-        return wrong(
-            f"{first.subject} gave None where {wanted} is expected.{advice}", "no-return" if always else ""
-        )
+        return wrong(f"{first.subject} gave None where {wanted} is expected.{advice}", "no-return" if always else "")
     numeric = first.part.returns != "exact" and {got, wanted} <= {"a number", "a list", "an array"}
     if got != wanted and not numeric:
         return wrong(f"{first.subject} gave {got} where {wanted} is expected.", "wrong-return-type")
@@ -207,11 +181,7 @@ def _describe(first: _Try, ordinary: list[_Try]) -> Verdict:
         if first.hidden:
             return wrong("Your code gave a result of the wrong shape or length.", "wrong-shape")
         sizes = [str(shape_of(value) or "one number") for value in (first.got, first.wanted)]
-        seen = (
-            f"{first.subject} gave shape {sizes[0]} where {sizes[1]} is expected."
-            if numeric
-            else first.seen()
-        )
+        seen = f"{first.subject} gave shape {sizes[0]} where {sizes[1]} is expected." if numeric else first.seen()
         return wrong(f"{seen} Follow the sizes through each step.", "wrong-shape")
     seen = first.seen() or "Your code gave a wrong result on inputs like those in the task."
     factor = common_factor([(each.got, each.wanted) for each in ordinary])

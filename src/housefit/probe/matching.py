@@ -27,11 +27,7 @@ def in_form(value: Json, returns: str) -> Json:
 def same(got: Json, wanted: Json) -> bool:
     if isinstance(wanted, dict) and wanted["type"] == "tuple":
         items = got.get("items") if kind_of(got, wanted) == "a tuple" else got
-        return (
-            isinstance(items, list)
-            and len(items) == len(wanted["items"])
-            and all(map(same, items, wanted["items"]))
-        )
+        return isinstance(items, list) and len(items) == len(wanted["items"]) and all(map(same, items, wanted["items"]))
     return kind_of(got, wanted) == kind_of(wanted, wanted) and _close(bare(got), bare(wanted))
 
 
@@ -52,9 +48,7 @@ def kind_of(value: Json, wanted: Json) -> str:
         return f"an {name}" if name[0] in "aeiouAEIOU" else f"a {name}"
     if value is None:
         return "None"
-    return (
-        "a number" if is_number(value) else {list: "a list", str: "a string", bool: "a boolean"}[type(value)]
-    )
+    return "a number" if is_number(value) else {list: "a list", str: "a string", bool: "a boolean"}[type(value)]
 
 
 def shape_of(value: Json) -> tuple[int, ...]:
@@ -69,8 +63,6 @@ def common_factor(pairs: list[tuple[Json, Json]]) -> float | None:
     try:
         got, wanted = (np.concatenate([np.ravel(bare(pair[side])) for pair in pairs]) for side in (0, 1))
         factor = float(got @ wanted / (wanted @ wanted))
-        return (
-            factor if factor and len(got) > 1 and np.allclose(got, factor * wanted, rtol=TOLERANCE) else None
-        )
+        return factor if factor and len(got) > 1 and np.allclose(got, factor * wanted, rtol=TOLERANCE) else None
     except (TypeError, ValueError):
         return None

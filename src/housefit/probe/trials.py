@@ -23,9 +23,7 @@ class _Discard(io.TextIOBase):
         return len(text)
 
 
-def run_trial(
-    namespace: Namespace, rubric: Rubric, part: Function, cases: Sequence[Json], trace: bool
-) -> Json:
+def run_trial(namespace: Namespace, rubric: Rubric, part: Function, cases: Sequence[Json], trace: bool) -> Json:
     """The evidence on one part. With `trace`, it says which other parts were called."""
     definitions = {name: lookup(namespace, name) for name in part.defines}
     evidence: Json = {
@@ -57,9 +55,7 @@ def run_trial(
     return evidence
 
 
-def _run_case(
-    namespace: Namespace, rubric: Rubric, part: Function, case: Json, called: set[CodeType] | None
-) -> Json:
+def _run_case(namespace: Namespace, rubric: Rubric, part: Function, case: Json, called: set[CodeType] | None) -> Json:
     profiler = sys.getprofile()
     try:
         if called is not None:

@@ -34,14 +34,10 @@ def from_error(subject: str, error: Json) -> Verdict:
         return wrong(f"{subject} was stopped: {text}.", error["stopped"])
     where = f" at the line `{error['line']}`" if error.get("line") else ""
     if name == "NotImplementedError":
-        return wrong(
-            f"{subject} still reaches `raise NotImplementedError()`. Delete that line.", "stub-left-in"
-        )
+        return wrong(f"{subject} still reaches `raise NotImplementedError()`. Delete that line.", "stub-left-in")
     message = f"{subject} raised {name}{where}" + (f": {text.rstrip('.')}." if text else ".")
     if name == "TypeError" and "^" in where:
-        return wrong(
-            f"{subject} raised {name}{where}. In Python a power is `**`, not `^`.", "caret-for-power"
-        )
+        return wrong(f"{subject} raised {name}{where}. In Python a power is `**`, not `^`.", "caret-for-power")
     if name == "RecursionError":
         return wrong(f"{message} Python allows only about 1,000 nested calls.", "recursion-too-deep")
     return wrong(message, "syntax-error" if name in ("SyntaxError", "IndentationError", "TabError") else "")

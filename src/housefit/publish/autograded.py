@@ -42,11 +42,7 @@ def autograded_notebook(
 
 def _inert(step: Step) -> str:
     """A student's text as one block of clean HTML, which no Markdown reader will look inside."""
-    markup = (
-        from_markdown(step.source)
-        if step.cell_type == "markdown"
-        else f"<pre>{html.escape(step.source)}</pre>"
-    )
+    markup = from_markdown(step.source) if step.cell_type == "markdown" else f"<pre>{html.escape(step.source)}</pre>"
     return "<div>" + markup.strip().replace("\n", "&#10;").replace("\r", "") + "</div>"
 
 

@@ -61,15 +61,13 @@ def _sync_notebook(book: Book, notebook: Any, wanted: dict[tuple[type, str], dic
 
 
 def _remove(book: Book, cell: Any) -> None:
-    grades, comments = (
-        book.db.query(kind).filter_by(cell_id=cell.id).all() for kind in (api.Grade, api.Comment)
-    )
+    grades, comments = (book.db.query(kind).filter_by(cell_id=cell.id).all() for kind in (api.Grade, api.Comment))
     if any(grade.manual_score is not None or grade.extra_credit for grade in grades) or any(
         each.manual_comment for each in comments
     ):
         raise HousefitError(
-            f"The cell {cell.name} is gone from source/{book.assignment.name}, but has scores or comments given by hand. "
-            "Put it back (0 points will do), or clear them in Formgrader first."
+            f"The cell {cell.name} is gone from source/{book.assignment.name}, but has scores or comments "
+            "given by hand. Put it back (0 points will do), or clear them in Formgrader first."
         )
     for doomed in (*grades, *comments, cell):
         book.db.delete(doomed)

@@ -73,9 +73,7 @@ def export(
             folder = re.sub(r"[^\w .-]", "", who.name)
             prefix = f"{folder}_{who.keys[f'moodle-{assignment.name}']}_assignsubmission_file_/"
         if not prefix or prefix.endswith("/") != (sheet.lms == "Moodle"):
-            done.mention(
-                "No feedback packed, because the work did not come from Canvas", submission.student.id
-            )
+            done.mention("No feedback packed, because the work did not come from Canvas", submission.student.id)
             continue
         for page in sorted(assignment.course.feedback(submission.student.id, assignment.name).glob("*.html")):
             pages[f"{prefix}{page.stem}-feedback.html"] = page.read_bytes()
@@ -87,7 +85,8 @@ def export(
 def grade_column(sheet: Sheet, assignment: Assignment, title: str | None) -> int:
     if not sheet.lms:
         raise HousefitError(
-            f"{sheet.name} is neither a Canvas gradebook (columns Student, ID, Section) nor a Moodle worksheet (Identifier, Grade)."
+            f"{sheet.name} is neither a Canvas gradebook (columns Student, ID, "
+            "Section) nor a Moodle worksheet (Identifier, Grade)."
         )
     if sheet.lms == "Moodle":
         return sheet.column("grade") or 0
@@ -101,19 +100,16 @@ def grade_column(sheet: Sheet, assignment: Assignment, title: str | None) -> int
         if (found := re.fullmatch(r"\s*(.*?)\s*\(\d+\)\s*", text))
     }
     wanted = squashed(title or assignment.name)
-    exact = [
-        place for place, text in titles.items() if wanted in (squashed(text), squashed(sheet.header[place]))
-    ]
+    exact = [place for place, text in titles.items() if wanted in (squashed(text), squashed(sheet.header[place]))]
     fitting = exact or [place for place, text in titles.items() if wanted in squashed(text)]
     if not fitting and not title and len(titles) == 1:
         others = [squashed(name) for name in assignment.course.assignments()]
-        fitting = [
-            place for place, text in titles.items() if not any(name in squashed(text) for name in others)
-        ]
+        fitting = [place for place, text in titles.items() if not any(name in squashed(text) for name in others)]
     if len(fitting) != 1:
         choices = ", ".join(repr(sheet.header[place]) for place in fitting or titles) or "none"
         raise HousefitError(
-            f"{sheet.name}: cannot tell which column is {title or assignment.name}. Name one with --column. It has: {choices}."
+            f"{sheet.name}: cannot tell which column is {title or assignment.name}. Name one with --column. It has: "
+            f"{choices}."
         )
     return fitting[0]
 
@@ -129,6 +125,7 @@ def _maximum(sheet: Sheet, row: list[str], column: int) -> float:
     if not maximum:
         where = "Maximum Grade" if sheet.lms == "Moodle" else "the Points Possible row"
         raise HousefitError(
-            f"{sheet.name}: {where} reads {text!r} for {sheet.header[column].strip()}. Marks are scaled to it, so it must be a plain number above 0, such as 10.00."
+            f"{sheet.name}: {where} reads {text!r} for {sheet.header[column].strip()}. Marks are scaled to it, "
+            "so it must be a plain number above 0, such as 10.00."
         )
     return maximum

@@ -37,9 +37,7 @@ def _sections(master: Master) -> list[Section]:
             heading = re.match(r"#+ +(.+)\n*", text)
             title = re.sub(r" \([\d.]+ points?\)$", "", heading[1]) if heading else cell.grade_id
             sections.append(
-                Section(
-                    cell.grade_id, title, Markup(from_markdown(text[heading.end() :] if heading else text))
-                )
+                Section(cell.grade_id, title, Markup(from_markdown(text[heading.end() :] if heading else text)))
             )
             text = ""
         if cell.graded:
@@ -69,9 +67,7 @@ class FeedbackWriter:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment, self._course = assignment, assignment.course
         self._sections = {master.name: _sections(master) for master in assignment.masters}
-        self._edition = digest(
-            repr(self._sections), digest_files(read_folder(Path(__file__).parent / "templates"))
-        )
+        self._edition = digest(repr(self._sections), digest_files(read_folder(Path(__file__).parent / "templates")))
 
     def plots_of(self, student: str) -> Path:
         return self._course.reports(self._assignment.name) / "plots" / student
@@ -83,12 +79,11 @@ class FeedbackWriter:
             master.name: self._course.autograded(student, name) / f"{master.name}.ipynb"
             for master in self._assignment.masters
         }
-        ran = {
-            notebook: path for notebook, path in ran.items() if path.exists() and standing.total is not None
-        }
+        ran = {notebook: path for notebook, path in ran.items() if path.exists() and standing.total is not None}
         folder = self._course.feedback(student, name)
         pages = {notebook: folder / f"{notebook}.html" for notebook in self._sections}
-        stamp = f"<!-- {digest(self._edition, repr(standing), submission.attempt, self._assignment.fingerprint, repr(submission.bookkeeping), *ran)} -->\n"
+        about = (standing, submission.attempt, submission.bookkeeping, self._assignment.fingerprint, list(ran))
+        stamp = f"<!-- {digest(self._edition, repr(about))} -->\n"
         if self.plots_of(student).exists() and all(_starts_with(page, stamp) for page in pages.values()):
             return
         files, plots = dict(submission.bookkeeping), {}

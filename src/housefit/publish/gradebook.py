@@ -61,15 +61,12 @@ class Book:
         name = self.assignment.name
         self.db.execute(delete(RESULTS).where(RESULTS.c.assignment == name, RESULTS.c.student.in_(results)))
         rows = [
-            {"assignment": name, "student": student, "result": asdict(result)}
-            for student, result in results.items()
+            {"assignment": name, "student": student, "result": asdict(result)} for student, result in results.items()
         ]
         self.db.execute(insert(RESULTS), rows)
 
     def setting(self, name: str) -> Json:
-        query = select(SETTINGS.c.value).where(
-            SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name
-        )
+        query = select(SETTINGS.c.value).where(SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name)
         return self.db.execute(query).scalar() or {}
 
     def set(self, name: str, value: Json) -> None:

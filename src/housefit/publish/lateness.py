@@ -23,9 +23,7 @@ class Policy:
 
     def share_lost(self, late: timedelta) -> float:
         return (
-            0
-            if late <= timedelta(minutes=self.grace_minutes)
-            else min(self.cap, self.per_day * math.ceil(late / DAY))
+            0 if late <= timedelta(minutes=self.grace_minutes) else min(self.cap, self.per_day * math.ceil(late / DAY))
         )
 
 
@@ -48,7 +46,10 @@ class Deadlines:
         name, policy = self._book.assignment.name, self.policy
         if self.due is None:
             return f"{name} has no due date, so nobody is penalised."
-        cost = f"Each day or part of one costs {policy.per_day:.1%} of the points, up to {policy.cap:.0%}, after {policy.grace_minutes:g} minutes of grace."
+        cost = (
+            f"Each day or part of one costs {100 * policy.per_day:g}% of the points, up to {100 * policy.cap:g}%, "
+            f"after {policy.grace_minutes:g} minutes of grace."
+        )
         return f"{name} is due {self.local(self.due)}. " + (
             cost if policy.per_day else "Late work is noted, with no penalty."
         )
@@ -58,9 +59,7 @@ class Deadlines:
 
     def set_due(self, text: str | None) -> None:
         self._row.duedate = None if text is None else self._instant(text).replace(tzinfo=None)
-        self._book.set(
-            "due", {"text": text, "zone": self._zone.key, "stored": str(self._row.duedate)} if text else {}
-        )
+        self._book.set("due", {"text": text, "zone": self._zone.key, "stored": str(self._row.duedate)} if text else {})
         if text is None:  # nbgrader cannot add an extension to no date
             for each in self._row.submissions:
                 if each.extension:
@@ -75,9 +74,7 @@ class Deadlines:
     def extend(self, student: str, by: timedelta, until: str | None) -> datetime:
         """Set one student's extension, in place of any earlier one. Gives their due date."""
         if self.due is None:
-            raise HousefitError(
-                f"{self._book.assignment.name} has no due date to extend. Set one with `housefit due`."
-            )
+            raise HousefitError(f"{self._book.assignment.name} has no due date to extend. Set one with `housefit due`.")
         by = self._instant(until) - self.due if until else by
         if by < timedelta():
             raise HousefitError(f"That is before the due date, {self.local(self.due)}.")
@@ -109,8 +106,7 @@ class Deadlines:
         if submission.time is None:
             return (
                 0,
-                "The LMS flags this as late, but gives no time, so no penalty was applied"
-                * submission.flagged_late,
+                "The LMS flags this as late, but gives no time, so no penalty was applied" * submission.flagged_late,
             )
         if self.due is None:
             return 0, ""

@@ -14,8 +14,7 @@ from .gradebook import Book
 
 Row = dict[str, Any]
 STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = TABLES = [
-    kind.__table__
-    for kind in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
+    kind.__table__ for kind in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
 ]
 BY_HAND = ("manual_score", "extra_credit", "manual_comment")
 
@@ -32,10 +31,7 @@ class Account:
     def given_by_hand(self) -> dict[str, Any]:
         rows = (*self.grades.items(), *self.comments.items())
         return {
-            f"{cell} {name}": row[name]
-            for cell, row in rows
-            for name in BY_HAND
-            if row.get(name) not in (None, "")
+            f"{cell} {name}": row[name] for cell, row in rows for name in BY_HAND if row.get(name) not in (None, "")
         }
 
 
@@ -72,21 +68,15 @@ class Ledger:
             owners[row["id"]] = accounts[row["assignment_id"]]
             owners[row["id"]].notebooks[self._notebooks[row["notebook_id"]]] = row
         for table, cells in self._cells.items():
-            for row in self._read(
-                select(table).select_from(table.join(NOTEBOOKS).join(SUBMISSIONS)).where(*ours)
-            ):
+            for row in self._read(select(table).select_from(table.join(NOTEBOOKS).join(SUBMISSIONS)).where(*ours)):
                 account = owners[row["notebook_id"]]
-                (account.grades if table is GRADES else account.comments)["/".join(cells[row["cell_id"]])] = (
-                    row
-                )
+                (account.grades if table is GRADES else account.comments)["/".join(cells[row["cell_id"]])] = row
         return {account.submission["student_id"]: account for account in accounts.values()}
 
     def enrol(self, students: Iterable[Student]) -> None:
         for student in students:
             # Formgrader puts a name into its pages without escaping it.
-            name, email = (
-                text.translate(str.maketrans('<>"', "‹›”")) for text in (student.name, student.email)
-            )
+            name, email = (text.translate(str.maketrans('<>"', "‹›”")) for text in (student.name, student.email))
             last, comma, first = name.partition(",")
             if not comma:
                 first, _, last = name.rpartition(" ")
@@ -98,33 +88,25 @@ class Ledger:
             }
             row = self._students.get(student.id) or self._add(STUDENTS, id=student.id)
             self._students[student.id] = row
-            self.change(
-                STUDENTS, row, **{column: row[column] or value or None for column, value in values.items()}
-            )
+            self.change(STUDENTS, row, **{column: row[column] or value or None for column, value in values.items()})
 
     def record(self, submission: Submission, result: Result, before: Result | None) -> Result:
         """Enter a new result. Gives it back with what was marked by hand on an older attempt."""
         account = self.accounts.get(submission.student.id)
         by_hand = account.given_by_hand() if account and before else {}
-        result = replace(
-            result, outdated=before.outdated if before and before.attempt == result.attempt else by_hand
-        )
+        result = replace(result, outdated=before.outdated if before and before.attempt == result.attempt else by_hand)
         self.restate(submission, result)
         account = self.accounts.get(submission.student.id)
         if account is None or (before and replace(before, fingerprint="") == replace(result, fingerprint="")):
             return result  # what a person has resolved stays resolved
         flagged = {
-            cell
-            for cell, row in account.grades.items()
-            if row["auto_score"] is None and row["manual_score"] is None
+            cell for cell, row in account.grades.items() if row["auto_score"] is None and row["manual_score"] is None
         }
         if any(note.review for note in result.notes):
             flagged |= {f"{mark.notebook}/{mark.cell}" for mark in result.marks if mark.share != 1} or set(
                 list(account.grades)[:1]
             )
-        if stale := {
-            key.rpartition(" ")[0] for key, value in result.outdated.items() if by_hand.get(key) == value
-        }:
+        if stale := {key.rpartition(" ")[0] for key, value in result.outdated.items() if by_hand.get(key) == value}:
             flagged |= stale & account.grades.keys() or set(list(account.grades)[:1])
         for cell, row in account.grades.items():
             self.change(GRADES, row, needs_manual_grade=cell in flagged)
@@ -140,9 +122,7 @@ class Ledger:
         shares = {f"{mark.notebook}/{mark.cell}": mark.share for mark in result.marks}
         for key, points in self._book.assignment.points_by_cell.items():
             share = shares.get(key)
-            self.change(
-                GRADES, account.grades[key], auto_score=None if share is None else round(share * points, 9)
-            )
+            self.change(GRADES, account.grades[key], auto_score=None if share is None else round(share * points, 9))
         for key, row in account.comments.items():
             self.change(COMMENTS, row, auto_comment="No response." if key in result.unanswered else None)
 
@@ -202,9 +182,7 @@ def _as_nbgrader_reads(submission: Submission) -> datetime | None:
 def record(book: Book, finished: Sequence[tuple[Submission, Result]], before: Mapping[str, Result]) -> None:
     """Enter a batch of results in one transaction."""
     ledger = Ledger(book, [submission.student.id for submission, _ in finished])
-    results = {
-        each.student.id: ledger.record(each, result, before.get(each.student.id)) for each, result in finished
-    }
+    results = {each.student.id: ledger.record(each, result, before.get(each.student.id)) for each, result in finished}
     ledger.flush()
     book.save_results(results)
     book.commit()

@@ -2,6 +2,7 @@
 
 import html
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 import mistune
@@ -12,7 +13,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 MOST_TEXT = 20_000  # of one cell; longer text is shown plain, because rendering it could be slow
-MATH_TAGS = "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr mtd mstyle"
+MATH_TAGS = """
+    math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr mtd mstyle
+"""
 _CLEANER = nh3.Cleaner(
     tags=(nh3.ALLOWED_TAGS | set(MATH_TAGS.split())) - {"img", "map", "area", "a"},
     attributes={
@@ -30,10 +33,10 @@ def sanitised(markup: str) -> str:
 
 
 def _formula(latex: str, display: str) -> str:
-    try:
-        return convert(latex, display=display)
-    except Exception:  # the converter has many errors of its own, and the source still reads
-        return f"<code>{html.escape(latex)}</code>"
+    if not re.search(r"\\(def|\w*command|\w*environment|Declare)", latex):  # macros can expand without end
+        with suppress(Exception):  # the converter has many errors of its own
+            return convert(latex, display=display)
+    return f"<code>{html.escape(latex)}</code>"
 
 
 class _Renderer(mistune.HTMLRenderer):
@@ -47,16 +50,15 @@ class _Renderer(mistune.HTMLRenderer):
         return f"<h3>{text}</h3>"
 
 
-_markdown = mistune.create_markdown(
-    renderer=_Renderer(escape=False), plugins=["math", "table", "strikethrough"]
-)
+_markdown = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["math", "table", "strikethrough"])
 
 
 @lru_cache(maxsize=512)  # the lesson's text is the same for everyone
 def from_markdown(text: str) -> str:
-    if len(text) > MOST_TEXT:
-        return f"<pre>{html.escape(text[: 5 * MOST_TEXT])}</pre>"
-    return sanitised(str(_markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text))))
+    if len(text) <= MOST_TEXT:
+        with suppress(RecursionError):
+            return sanitised(str(_markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text))))
+    return f"<pre>{html.escape(text[: 5 * MOST_TEXT])}</pre>"
 
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)

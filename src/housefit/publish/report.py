@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,15 +27,10 @@ class CommonMistake:
     students: list[Standing]
 
 
-def report_page(
-    assignment: Assignment, standings: Sequence[Standing], plots_of: Callable[[str], Path]
-) -> str:
+def report_page(assignment: Assignment, standings: Sequence[Standing], plots_of: Callable[[str], Path]) -> str:
     marked = [each for each in standings if each.total is not None]
     totals = [each.total or 0 for each in marked]
-    passed = {
-        part: sum(each.parts[place].passed for each in marked)
-        for place, part in enumerate(assignment.columns)
-    }
+    passed = {part: sum(each.parts[place].passed for each in marked) for place, part in enumerate(assignment.columns)}
     return TEMPLATES.get_template("report.html").render(
         assignment=assignment,
         standings=standings,
@@ -49,6 +44,7 @@ def report_page(
         median=statistics.median(totals) if totals else 0,
         spread=_spread(totals, assignment.points),
         passed=passed,
+        skipped=Counter(part for each in marked for part, mistake in each.mistakes if mistake == "unattempted"),
         mistakes=_common_mistakes(marked),
         gallery=_gallery(marked, plots_of),
         script=Markup(SCRIPT),
@@ -68,11 +64,10 @@ def _common_mistakes(marked: Sequence[Standing]) -> list[CommonMistake]:
     makers = defaultdict(list)
     for standing in marked:
         for mistake in standing.mistakes:
-            makers[mistake].append(standing)
+            if mistake[1] != "unattempted":
+                makers[mistake].append(standing)
     found = [
-        CommonMistake(
-            part, id, next(each.mark.message for each in students[0].parts if each.part == part), students
-        )
+        CommonMistake(part, id, next(each.mark.message for each in students[0].parts if each.part == part), students)
         for (part, id), students in makers.items()
     ]
     return sorted(found, key=lambda mistake: -len(mistake.students))

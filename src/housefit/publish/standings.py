@@ -21,9 +21,7 @@ def settle(book: Book, collection: Collection) -> list[Standing]:
     standings = [Standing(student, "missing", assignment.points) for student in collection.missing]
     for submission in collection.submissions:
         result = results.get(submission.student.id, NOT_RUN)
-        problem = (
-            submission.problem or result.problem or (result.attempt != submission.attempt and NOT_RUN.problem)
-        )
+        problem = submission.problem or result.problem or (result.attempt != submission.attempt and NOT_RUN.problem)
         if problem:
             standings.append(
                 Standing(
@@ -65,11 +63,7 @@ def _standing(
         tuple(parts),
         penalty,
         lateness,
-        {
-            cell: row["manual_comment"]
-            for cell, row in sorted(account.comments.items())
-            if row["manual_comment"]
-        },
+        {cell: row["manual_comment"] for cell, row in sorted(account.comments.items()) if row["manual_comment"]},
         tuple(notes),
     )
 
@@ -105,9 +99,7 @@ def _open_points(result: Result, account: Account, parts: list[PartScore]) -> li
     by_hand = account.given_by_hand()
     stale = [key for key, value in result.outdated.items() if by_hand.get(key) == value]
     if stale and flagged:
-        cells = dict.fromkeys(
-            key.rpartition(" ")[0].rpartition("/")[2].removeprefix("test_") for key in stale
-        )
+        cells = dict.fromkeys(key.rpartition(" ")[0].rpartition("/")[2].removeprefix("test_") for key in stale)
         notes.append(
             Note(
                 f"A score or comment given by hand to an older attempt still stands: {', '.join(cells)}",

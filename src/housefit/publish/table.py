@@ -28,17 +28,13 @@ def files_csv(fates: Sequence[FileFate]) -> str:
 def grades_csv(assignment: Assignment, standings: Sequence[Standing]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(
-        ["student", "total", "max", *assignment.columns, "late_penalty", "status", "mistakes", "notes"]
-    )
+    writer.writerow(["student", "total", "max", *assignment.columns, "late_penalty", "status", "mistakes", "notes"])
     for each in standings:
         marked = each.total is not None
         scores = [round(part.score, 4) for part in each.parts] if marked else [""] * len(assignment.columns)
         comments = (f"Comment on {cell.rpartition('/')[2]}: {text}" for cell, text in each.comments.items())
         notes = " | ".join([*(note.text for note in each.notes), *comments])
-        total, penalty = (
-            round(float(value or 0), 4) if marked else "" for value in (each.total, each.late_penalty)
-        )
+        total, penalty = (round(float(value or 0), 4) if marked else "" for value in (each.total, each.late_penalty))
         mistakes = " ".join(f"{part}:{mistake}" for part, mistake in each.mistakes)
         writer.writerow(
             [

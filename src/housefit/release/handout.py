@@ -23,19 +23,14 @@ check = SelfCheck(RUBRIC, lambda: json.loads(Path(__file__).with_name("results.j
 
 
 def handout_files(assignment: Assignment, solutions: Solutions | None) -> dict[str, bytes]:
-    files = {
-        f"{master.name}.ipynb": (nbformat.writes(master.handout) + "\n").encode()
-        for master in assignment.masters
-    }
+    files = {f"{master.name}.ipynb": (nbformat.writes(master.handout) + "\n").encode() for master in assignment.masters}
     files |= assignment.support
     if solutions:
         own = read_folder(assignment.course.source(assignment.name) / SELFCHECK)
         package = {name: code.replace(b"from housefit.probe", b"from .probe") for name, code in own.items()}
         package |= {f"probe/{name}": code for name, code in read_folder(HERE.parent / "probe").items()}
         # Rounded, because the last digits differ between processors and would make every release a change.
-        rounded = json.loads(
-            json.dumps(solutions.shipped), parse_float=lambda text: float(f"{float(text):.9g}")
-        )
+        rounded = json.loads(json.dumps(solutions.shipped), parse_float=lambda text: float(f"{float(text):.9g}"))
         package |= {
             "__init__.py": STANDALONE.encode(),
             "results.json": json.dumps(rounded, separators=(",", ":")).encode(),
@@ -49,8 +44,5 @@ def handout_zip(assignment: Assignment, files: dict[str, bytes]) -> bytes:
     start = (HERE / "templates" / "START-HERE.txt").read_text(encoding="utf-8")
     start = start.format(name=assignment.name, notebook=f"{assignment.masters[0].name}.ipynb")
     return as_zip(
-        {
-            f"{assignment.name}/{name}": content
-            for name, content in (files | {"START-HERE.txt": start.encode()}).items()
-        }
+        {f"{assignment.name}/{name}": content for name, content in (files | {"START-HERE.txt": start.encode()}).items()}
     )

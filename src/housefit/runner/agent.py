@@ -19,7 +19,7 @@ from ..probe.trials import run_trial
 
 
 class _Idle(ModuleType):
-    """Takes the place of what only matters in a live notebook. Every use of it does nothing."""
+    """Takes the place of the self-check, which no mark depends on. Every use of it does nothing."""
 
     __path__: list[str] = []
 
@@ -46,9 +46,7 @@ class _Version:
             for value in namespace.values()
             if type(value) is ModuleType or (isinstance(value, type) and value.__module__ == "__main__")
         ]
-        return cls(
-            dict(namespace), [(owner, dict(vars(owner))) for owner in owners if owner not in (sys, builtins)]
-        )
+        return cls(dict(namespace), [(owner, dict(vars(owner))) for owner in owners if owner not in (sys, builtins)])
 
     def restore(self, namespace: Namespace) -> None:
         namespace.clear()
@@ -74,10 +72,8 @@ class Agent:
         self._last: _Version | None = None
         self.record: Json = None
         shell.events.register("post_run_cell", self._after_cell)
-        idle = _Idle("idle")
-        sys.modules.update(dict.fromkeys(["google", "google.colab"], idle))
         if rubric_path:
-            sys.modules["selfcheck"] = idle
+            idle = sys.modules["selfcheck"] = _Idle("selfcheck")
             vars(builtins).update(check=idle, explore=idle)
 
     def begin(self) -> None:
@@ -112,6 +108,4 @@ class Agent:
             exec("from __future__ import annotations\n" + source, scope)
             install(self._namespace, name, scope[name.rpartition(".")[2]])
         part: Any = self._rubric[request["part"]]
-        return run_trial(
-            self._namespace, self._rubric, part, request["cases"], trace=bool(request["stand_ins"])
-        )
+        return run_trial(self._namespace, self._rubric, part, request["cases"], trace=bool(request["stand_ins"]))

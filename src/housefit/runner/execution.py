@@ -1,6 +1,7 @@
 """Takes one rebuilt notebook through a runner, whatever its cells do."""
 
 import errno
+import json
 import os
 import re
 import tempfile
@@ -26,7 +27,7 @@ class Execution:
         self._session: Session | None = None
         self._cleanup = ExitStack()
         self._spent_before = 0.0
-        self._restarts = 0
+        self._restarts = self._output_bytes = 0
         self._plan: list[Step] = []
         self.answers: list[tuple[Step, Json]] = []  # a step comes twice if it was given a second try
 
@@ -82,6 +83,7 @@ class Execution:
     def _restart(self) -> None:
         self._spent_before += self._session.watchdog.spent if self._session else 0
         self._restarts += 1
+        self._output_bytes = 0
         self._cleanup.close()
         self._cleanup.enter_context(suppress(RecursionError))  # the runner removes what is nested too deep
         folder = Path(
@@ -105,9 +107,11 @@ class Execution:
         try:
             answer = session.run(step.source, history=not step.is_test)
             error = answer["record"]["error"] or {}
-            if "MemoryError" in error.get(
-                "name", ""
-            ):  # what it took is still held, and would starve later cells
+            # The session cuts its own output, unless the student's code has tampered with it.
+            self._output_bytes += len(json.dumps(answer["outputs"], ensure_ascii=False))
+            if self._output_bytes > 10**6 * (2 * limits.output_mb + 5):
+                answer["outputs"] = []
+            if "MemoryError" in error.get("name", ""):  # what it took is still held, and would starve later cells
                 raise Stopped.memory(limits)
             if os.strerror(errno.ENOSPC) in error.get("text", ""):
                 raise RunnerFault("The grader's own disk is full.")
@@ -125,9 +129,7 @@ class Execution:
         """
         for index, (step, answer) in enumerate(self.answers):
             error = answer["record"]["error"] or {}
-            name = error.get("missing") or (
-                error.get("name") == "NotImplementedError" and error.get("inside")
-            )
+            name = error.get("missing") or (error.get("name") == "NotImplementedError" and error.get("inside"))
             if not step.own or not isinstance(name, str) or not name.isidentifier():
                 continue
             binds = re.compile(

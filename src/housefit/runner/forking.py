@@ -20,14 +20,12 @@ from ..results import Json
 from .confinement import Isolation
 from .watchdog import INTERVAL, Stopped, Watchdog
 
-MOST_REPLY_BYTES = 128 * 2**20
+MOST_BYTES = 150 * 2**20  # from one session
 START = "import gc; gc.disable(); from housefit.runner.warm import main; main()"
 
 
 class ForkRunner:
-    def __init__(
-        self, rubric: Path | None, limits: Limits, isolation: Isolation, secrets: Sequence[Path]
-    ) -> None:
+    def __init__(self, rubric: Path | None, limits: Limits, isolation: Isolation, secrets: Sequence[Path]) -> None:
         """Returns at once; the warm process gets ready in the background."""
         self.limits = limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-")).resolve()
@@ -101,7 +99,7 @@ class ForkSession:
     def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, folder: Path) -> None:
         self._runner, self._pid, self._channel = runner, pid, channel
         self._received = bytearray()
-        self._number = 0
+        self._number = self._total_bytes = 0
         self._branched = False
         self.alive = True
         self.watchdog = Watchdog(self._members, folder, runner.limits)
@@ -201,7 +199,7 @@ class ForkSession:
         self._channel.settimeout(INTERVAL)
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
-            if searched > MOST_REPLY_BYTES:
+            if self._total_bytes > MOST_BYTES:
                 self.close()
                 raise Stopped("too-much-output", "it produced more data than can be read back")
             try:
@@ -213,6 +211,7 @@ class ForkSession:
             if chunk == b"" or (chunk is None and self._has_died()):
                 raise Stopped.crash(self.close())
             self._received += chunk or b""
+            self._total_bytes += len(chunk or b"")
             self.watchdog.look_if_due()
         line = bytes(self._received[:end])
         del self._received[: end + 1]

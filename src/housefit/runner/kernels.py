@@ -94,18 +94,14 @@ class KernelSession:
 
     def _evaluate(self, member: str) -> Json:
         expression = f"__import__('json').dumps({SHELL}.agent.{member})"
-        value = self._execute("", silent=True, user_expressions={"value": expression})["user_expressions"][
-            "value"
-        ]
+        value = self._execute("", silent=True, user_expressions={"value": expression})["user_expressions"]["value"]
         if value["status"] != "ok":
             raise RuntimeError(f"{value['ename']}: {value['evalue']}")
         return json.loads(ast.literal_eval(value["data"]["text/plain"]))
 
     def _execute(self, code: str, **options: Any) -> Json:
         request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
-        while (message := self._next(self._client.get_iopub_msg, request))["content"].get(
-            "execution_state"
-        ) != "idle":
+        while (message := self._next(self._client.get_iopub_msg, request))["content"].get("execution_state") != "idle":
             kind, content = message["msg_type"], message["content"]
             if kind == "stream":
                 self._outputs.write(content["name"], content["text"])

@@ -13,7 +13,7 @@ class Outputs:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._room = int(limits.output_mb * 1e6)
-        self.figures_left = limits.figures
+        self.figures_left = limits.cell_figures
         self.clear()
 
     def clear(self) -> None:
@@ -50,15 +50,12 @@ class Outputs:
     def fail(self, name: str, text: str, traceback: list[str]) -> None:
         if sum(output["output_type"] == "error" for output in self._outputs) < 3:
             lines = [line[:3000] for line in (*traceback[:6], *traceback[6:][-6:])]
-            self._outputs.append(
-                {"output_type": "error", "ename": name, "evalue": text[:3000], "traceback": lines}
-            )
+            self._outputs.append({"output_type": "error", "ename": name, "evalue": text[:3000], "traceback": lines})
 
     def take(self) -> list[Json]:
         outputs = self._outputs
         if self._cut:
             outputs.append({"output_type": "stream", "name": "stdout", "text": [CUT]})
         self.clear()
-        return [
-            output | {"text": "".join(output["text"])} if "text" in output else output for output in outputs
-        ]
+        self.figures_left = self._limits.cell_figures
+        return [output | {"text": "".join(output["text"])} if "text" in output else output for output in outputs]

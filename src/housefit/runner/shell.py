@@ -56,8 +56,7 @@ class _Results(DisplayHook):
 class _Displays(DisplayPublisher):
     def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
         encoded = {
-            kind: base64.b64encode(item).decode() if isinstance(item, bytes) else item
-            for kind, item in data.items()
+            kind: base64.b64encode(item).decode() if isinstance(item, bytes) else item for kind, item in data.items()
         }
         self.shell.outputs.show("display_data", encoded)
 
@@ -141,6 +140,4 @@ def _spills(figure: Figure, pixels: np.ndarray) -> bool:
 
 
 def _refuse_input(*args: Any, **kwargs: Any) -> NoReturn:
-    raise StdinNotImplementedError(
-        "nobody is at the keyboard while a notebook is marked, so input() cannot be used"
-    )
+    raise StdinNotImplementedError("nobody is at the keyboard while a notebook is marked, so input() cannot be used")

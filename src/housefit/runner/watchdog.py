@@ -77,16 +77,12 @@ class Watchdog:
         self.spent += max(0.0, cpu - self._cpu)
         self._cpu = cpu
         if threads > limits.processes:
-            raise Stopped(
-                "too-many-processes", f"it started more than {limits.processes:g} processes or threads"
-            )
+            raise Stopped("too-many-processes", f"it started more than {limits.processes:g} processes or threads")
         if len(members) > 2 and sum(map(_own_memory, members)) > limits.memory_mb * MB:
             raise Stopped.memory(limits)
         size, files = self._folder_size()
         if size - self._given_bytes > limits.disk_mb * MB or files > MOST_FILES:
-            raise Stopped(
-                "disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files"
-            )
+            raise Stopped("disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files")
         return cpu, running
 
     def _folder_size(self) -> tuple[int, int]:

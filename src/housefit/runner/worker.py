@@ -36,9 +36,7 @@ class Worker:
         # The kernel counts all of a user's threads against the process limit.
         own = psutil.process_iter(["uids", "num_threads"]) if user else ()
         self._other_threads = sum(
-            2 * each.info["num_threads"]
-            for each in own
-            if each.info["uids"] and each.info["uids"].real == user
+            2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user
         )
 
     def live(self, channel: socket.socket, folder: Path) -> NoReturn:

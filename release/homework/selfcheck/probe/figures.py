@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import wraps
-from itertools import islice
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -80,7 +79,9 @@ def read_figure(figure: Figure) -> list[Json]:
     for axes in (each for each in everywhere if isinstance(each, Axes)):
         series = []
         twins = axes._twinned_axes.get_siblings(axes)  # type: ignore[attr-defined]  # one frame, one picture
-        for kind, drawn in islice((each for twin in twins for each in _series(twin)), MOST_SERIES):
+        # If there is too much to keep, keep the dots, then the lines that were drawn last.
+        found = [each for twin in twins for each in _series(twin)][::-1]
+        for kind, drawn in sorted(found, key=lambda each: each[0] == "line")[:MOST_SERIES]:
             points: Any = np.ma.filled(np.ma.asarray(drawn, dtype=float), np.nan).reshape(-1, 2)
             points = points[:: len(points) // MOST_POINTS + 1]
             if 0 < len(points) <= room:
@@ -108,9 +109,7 @@ def _series(axes: Axes) -> Iterator[tuple[str, Any]]:
             yield "markers", collection.get_offsets()
         elif isinstance(collection, LineCollection):
             yield from (("line", segment) for segment in collection.get_segments())
-        elif (
-            type(collection).__name__ == "FillBetweenPolyCollection"
-        ):  # students may have an older Matplotlib
+        elif type(collection).__name__ == "FillBetweenPolyCollection":  # students may have an older Matplotlib
             for outline in (np.asarray(path.vertices) for path in collection.get_paths()):
                 half = len(outline) // 2  # the outline runs along the first edge, then back along the second
                 yield from (("line", outline[1:half]), ("line", outline[half + 1 : -1][::-1]))

@@ -27,9 +27,7 @@ def install(namespace: Namespace, name: str, definition: Any) -> None:
 
 def function_in(definition: Any) -> FunctionType | None:
     """The Python function under any staticmethod, classmethod or decorator."""
-    function = (
-        inspect.unwrap(definition) if callable(definition) or isinstance(definition, classmethod) else None
-    )
+    function = inspect.unwrap(definition) if callable(definition) or isinstance(definition, classmethod) else None
     return function if isinstance(function, FunctionType) else None
 
 

@@ -56,14 +56,11 @@ class Panel:
         return cls(series, data["labelled"], data["text_axis"])
 
     def points(self, marked_only: bool = False) -> np.ndarray:
-        return np.vstack(
-            [NO_POINTS, *(each.finite for each in self.series if each.marked or not marked_only)]
-        )
+        return np.vstack([NO_POINTS, *(each.finite for each in self.series if each.marked or not marked_only)])
 
     def converted(self, x: Conversion, y: Conversion) -> "Panel":
         series = [
-            replace(each, points=np.column_stack([x(each.points[:, 0]), y(each.points[:, 1])]))
-            for each in self.series
+            replace(each, points=np.column_stack([x(each.points[:, 0]), y(each.points[:, 1])])) for each in self.series
         ]
         return replace(self, series=series)
 

@@ -43,10 +43,7 @@ class Run:
     @cached_property
     def calls(self) -> list[Calls]:
         arrays = ("firsts", "results", "second")
-        return [
-            Calls(**log | {name: unpack(log[name]) for name in arrays})
-            for log in self.record.get("calls", [])
-        ]
+        return [Calls(**log | {name: unpack(log[name]) for name in arrays}) for log in self.record.get("calls", [])]
 
     @cached_property
     def leftovers(self) -> list[tuple[str, np.ndarray]]:
