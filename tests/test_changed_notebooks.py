@@ -234,6 +234,12 @@ def test_a_part_lost_to_what_only_they_had(assess, line, cause):
     assert cause in said(assessment, "scatter").message
 
 
+def test_a_part_lost_to_an_import_in_another_cell(assess):
+    notebook = solved(scatter="theirs.scatter(x, y)")
+    notebook["cells"].insert(0, code("import their_plots as theirs"))
+    assert "their_plots" in needs_review(assess(notebook))[0]
+
+
 def test_a_module_handed_in_beside_the_notebook_is_there(assess):
     assert not lost(assess(solved(scatter=f"import mine\n{BASE['scatter']}"), files={"mine.py": b""}))
 

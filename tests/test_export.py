@@ -140,6 +140,17 @@ def test_decimal_commas_stay_decimal_commas(fill):
     assert fill(saved(german(MOODLE), ";"))[1][4] == "87,50"
 
 
+@pytest.mark.parametrize(("maximum", "mark"), [("100", "87.50"), ("1.0000E+02", "87.50"), ("1,000.00", "875.00")])
+def test_the_maximum_in_other_spellings(fill, maximum, mark):
+    assert fill(saved(with_marks(MOODLE, 5, [maximum] * 2)))[1][4] == mark
+
+
+def test_names_survive_an_ascii_locale(graded):
+    graded.put(".", {"moodle.csv": saved(MOODLE)})
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "Filled in 1 marks" in graded.run("export", "prelab", "moodle.csv", "-o", "out.csv", env=ascii_only)
+
+
 def test_the_column_can_be_named(fill):
     assert [row[4] for row in fill(saved(CANVAS), "Quiz 1")][2:4] == ["5.00", "EX"]
 

@@ -38,6 +38,10 @@ ZERO = Edge(
     "zero-taken-for-nothing",
     "A result of 0 is a number, not Nothing. Test with `is None`, because `if not 0` is true.",
 )
+REPEATS = Edge(
+    "zeros-or-repeats",
+    "It fails when a value is 0, or comes twice. `if not x` is true of 0, and `.index` finds only the first match.",
+)
 MORE_PARAMETERS = Edge("one-feature-only", "It is right for two parameters but not for more.")
 
 
@@ -64,6 +68,13 @@ class Inputs:
     def exactly(self, rows: int, columns: int) -> Box:
         entries = self.numbers(rows * columns)
         return Box("Matrix", [entries[row * columns : (row + 1) * columns] for row in range(rows)])
+
+    def repetitive(self) -> Box:
+        """A square matrix of zeros and one other number, with rows and columns that come twice."""
+        (number,), size = self.numbers(1), 3 + self.extra
+        return Box(
+            "Matrix", [[number * (row * column % 2 == 0) + 0.0 for column in range(size)] for row in range(size)]
+        )
 
     def table(self, rows: int) -> Box:
         """Every column rises with the row, so sorting first changes nothing."""
@@ -99,6 +110,7 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
             ),
             Case(subtract, {"xs": inputs.numbers(long), "ys": inputs.numbers(short)}, edge=UNEQUAL),
             Case(subtract, {"xs": inputs.numbers(short), "ys": inputs.numbers(long)}, edge=UNEQUAL),
+            Case(subtract, {"xs": [2, 2, 0, long], "ys": [2, short + 5, 0, 1]}, edge=REPEATS),
             Case(subtract, {"xs": [], "ys": inputs.numbers(short)}, edge=UNEQUAL),
         ],
         "select_columns": [
@@ -123,16 +135,18 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
 def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
     matrix = inputs.matrix
 
-    def of_one(call: str, *shapes: tuple[int, int], **more: Any) -> list[Case]:
+    def of_one(call: str, *shapes: tuple[int, int], repeats: bool = True, **more: Any) -> list[Case]:
         ordinary = [Case(call, {"a": matrix(*shape), **more}) for shape in shapes or [(2, 3), (3, 1), (2, 2)]]
-        return [*ordinary, Case(call, {"a": NOTHING, **more}, edge=MEETS_NOTHING)]
+        edges = [(NOTHING, MEETS_NOTHING)] + [(inputs.repetitive(), REPEATS)] * repeats
+        return [*ordinary, *(Case(call, {"a": a, **more}, edge=edge) for a, edge in edges)]
 
     def of_two(call: str, edge: Edge | None, *shapes: tuple[int, int, int, int]) -> list[Case]:
         return [Case(call, {"a": matrix(*shape[:2]), "b": matrix(*shape[2:])}, edge=edge) for shape in shapes]
 
-    def with_nothing(call: str) -> list[Case]:
+    def with_oddities(call: str) -> list[Case]:
         pairs = [(NOTHING, matrix(2, 2)), (matrix(2, 2), NOTHING), (NOTHING, NOTHING)]
-        return [Case(call, {"a": a, "b": b}, edge=MEETS_NOTHING) for a, b in pairs]
+        repeats = Case(call, {"a": inputs.repetitive(), "b": inputs.repetitive()}, edge=REPEATS)
+        return [*(Case(call, {"a": a, "b": b}, edge=MEETS_NOTHING) for a, b in pairs), repeats]
 
     def words(whole: bool) -> list[list[str]]:
         return [[str(int(entry * 4) if whole else entry + 0.5) for entry in row] for row in matrix(2, 3).content]
@@ -153,6 +167,8 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
             *(Case(call, edge=NO_ROWS) for call in ("Matrix()", "Matrix(None)", "Matrix([])")),
             Case("Matrix(rows)", {"rows": [*rows[:-1], rows[-1][1:]]}, edge=RAGGED),
             Case("Matrix(rows)", {"rows": [rows[0], [*rows[1], 1.0], *rows[2:]]}, edge=RAGGED),
+            Case("Matrix(rows)", {"rows": [rows[0], rows[1][1:], [*rows[2], 1.0]]}, edge=RAGGED),
+            Case("Matrix(rows)", {"rows": [[0.0] * len(rows[0])] * 2}, edge=REPEATS),
             Case("Matrix.from_string(text)", {"text": text(" ")["text"] + " 7"}, edge=RAGGED),
             Case("Matrix.from_dataset(table)", dataset(whole=False), edge=DECIMALS),
             Case("Matrix.from_string(text)", text(" ", whole=False), edge=DECIMALS),
@@ -167,13 +183,13 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
             *of_two("a @ b", None, (2, 2, 2, 2), (3, 3, 3, 3)),
             *of_two("a @ b", NOT_SQUARE, (2, 3, 3, 1), (3, 2, 2, 4), (1, 3, 3, 2), (2, 1, 1, 3)),
             *of_two("a @ b", SIZES, (2, 3, 2, 3), (2, 2, 3, 2)),
-            *with_nothing("a @ b"),
+            *with_oddities("a @ b"),
         ],
         "subtract": [
             *of_two("a - b", None, (2, 2, 2, 2), (3, 3, 3, 3)),
             *of_two("a - b", NOT_SQUARE, (2, 3, 2, 3), (3, 1, 3, 1)),
             *of_two("a - b", SIZES, (2, 2, 2, 3), (2, 3, 2, 2), (3, 2, 2, 2), (2, 2, 3, 2), (2, 3, 3, 2)),
-            *with_nothing("a - b"),
+            *with_oddities("a - b"),
         ],
         "normalize": [
             *of_one("a.normalize(n)", n=4 + 3 * inputs.extra),
@@ -183,10 +199,11 @@ def _matrix_cases(inputs: Inputs) -> dict[str, list[Case]]:
         "append_column": [
             *of_one("a.append_column(value)", value=2.5 + inputs.extra),
             Case("a.append_column(1)", {"a": matrix(1, 2)}),
+            Case("a.append_column(0)", {"a": matrix(2, 1)}, edge=REPEATS),
         ],
         "dimensions": of_one("a.dimensions()"),
         "root_mean_square": [
-            *of_one("a.root_mean_square()", (3, 1), (4, 1), (1, 1)),
+            *of_one("a.root_mean_square()", (3, 1), (4, 1), (1, 1), repeats=False),
             Case("a.root_mean_square()", {"a": Box("Matrix", [[0.0]] * (2 + inputs.extra))}, edge=ZERO),
             *(Case("a.root_mean_square()", {"a": matrix(*shape)}, edge=NOT_A_COLUMN) for shape in [(1, 3), (2, 2)]),
         ],
@@ -212,8 +229,9 @@ def _regression_cases(inputs: Inputs) -> dict[str, list[Case]]:
     house = (5, 7, 310) if inputs.extra else (3, 2, 50)
     about = f"on 20 houses that all have GrLivArea {house[0]}, GarageArea {house[1]} and SalePrice {house[2]}"
     # With these prices, one step from zero spells out in binary which rows were trained on.
-    count = 40 if inputs.extra else 35
+    count = 40
     telling = [[str(2 ** (count - row)), "Pave", "1", "1", str(2**row)] for row in range(count)]
+    telling = telling[::-1] if inputs.extra else telling
     return {
         "rmse": [
             Case(error, problem(3, 2)),

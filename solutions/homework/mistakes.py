@@ -109,6 +109,10 @@ add(
     "Matrix.from_string",
 )(lambda text: from_string(text.partition("\n")[2]))
 
+add("constructors", "header-kept", "A table of numbers gives Nothing. Is its header skipped?", "Matrix.from_dataset")(
+    lambda table: Matrix(None)
+)
+
 SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lists it n times."
 for part, id, message, formula in (
     ("transpose", "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
@@ -336,3 +340,16 @@ add("linear_regression", "ones-missing", "There is no column of ones, so the lin
     descend_from(0, ones=False)
 )
 add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))
+
+
+@add("descent_step", "not-simultaneous", "Each parameter's step uses the ones already moved. Work from the old values.")
+def one_at_a_time(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float) -> Matrix:
+    rows = list(parameters.rows or [])
+    for place in range(len(rows)):
+        rows[place] = (gradient_descent_step(X, Y, Matrix(rows), alpha).rows or [])[place]
+    return Matrix(rows)
+
+
+@add("linear_regression", "stale-error", "The error is that of the step before the last. Measure it after the loop.")
+def measured_too_early(table: Dataset, features: list[str], steps: int, alpha: float) -> tuple[Matrix, float]:
+    return linear_regression(table, features, steps, alpha)[0], linear_regression(table, features, steps - 1, alpha)[1]

@@ -30,11 +30,11 @@ def _problems(hidden: bool) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.nd
     if not hidden:
         yield "on the training data with `theta` at (−10, 5)", np.array([-10.0, 5.0]), TRAIN_X, TRAIN_Y
     random = np.random.default_rng(90210 if hidden else 1)
-    for m, n in [(23, 2), (9, 2), (31, 5), (4, 7)] if hidden else [(6, 2), (11, 3), (3, 4)]:
+    for m, n in [(23, 2), (12, 2), (31, 5), (4, 7)] if hidden else [(6, 2), (9, 2), (11, 3), (3, 4)]:
         X = np.column_stack([np.ones(m), random.normal(2, 3, (m, n - 1))])
         yield (
             f"on {m} made-up examples with {n} parameters",
-            random.normal(0, 2, n),
+            random.normal(0, 300 if m in (9, 12) else 2, n),
             X,
             random.normal(5, 9, m),
         )

@@ -127,6 +127,7 @@ for part, right in (("cost_lin", cost_lin), ("grad_lin", grad_lin)):
             lambda X: X.size,
         ),
         ("wrong-m", "It divides by m − 1. The formula has m.", lambda X: len(X) - 1),
+        ("wrong-m", "It divides by m + 1. The formula has m.", lambda X: len(X) + 1),
         ("hard-coded-m", FIXED_M, lambda X: len(TRAIN_X)),
         ("hard-coded-m", FIXED_M, lambda X: len(ROOMS)),
         ("divided-twice", "It divides by m twice. A mean already divides by m.", lambda X: len(X) ** 2),
@@ -154,3 +155,11 @@ for part, right in (("cost_lin", cost_lin), ("grad_lin", grad_lin)):
     add(part, "intercept-missing", "The predictions leave out the intercept, the first entry of `theta`.")(
         lambda theta, X, y, right=right: right(theta.ravel() * (np.arange(theta.size) > 0), X, y)
     )
+    add(part, "uses-globals", "It reads the notebook's `train_y` in place of its own argument `y`.")(
+        lambda theta, X, y, right=right: right(theta, X, TRAIN_Y[: len(X)])
+    )
+add(
+    "grad_lin",
+    "integer-array",
+    "The entries are cut to whole numbers. An array made from integers holds only integers.",
+)(lambda *given: np.trunc(grad_lin(*given)))

@@ -22,13 +22,14 @@ def judge_predictions(story: Story, facts: Mapping[str, Json]) -> Verdict:
     models = _models(story)
     verdicts, own = [], []
     for run in story.runs:
-        for panel in map(table.in_own_units, run.panels):
-            if run.section == "predictions":
-                own.append(panel)
-            if table.found(panel.points()).mean() >= ENOUGH:
-                verdict = _judge_marks(panel, table, models, facts, story)
-                if verdict.state == "right" or run.section == "predictions":
-                    verdicts.append(verdict)
+        panels = [table.in_own_units(panel) for panel in run.panels]
+        own += panels if run.section == "predictions" else []
+        # The two predictions may each have a panel of their own.
+        if shown := [panel for panel in panels if table.found(panel.points()).mean() >= ENOUGH]:
+            together = replace(shown[0], series=[each for panel in shown for each in panel.series])
+            verdict = _judge_marks(together, table, models, facts, story)
+            if verdict.state == "right" or run.section == "predictions":
+                verdicts.append(verdict)
     if verdicts:
         return min(reversed(verdicts), key=lambda verdict: (verdict.state != "right", bool(verdict.review)))
     return nothing_drawn(own) or _judge_data(own, table, facts)

@@ -84,8 +84,13 @@ def judge_cost_plot(story: Story, facts: Facts) -> Verdict:
 
 def _curves(panel: Panel) -> Iterator[Curve]:
     for each in panel.series[:50]:
-        points = each.points[each.points[:, 0].argsort()] if each.kind == "markers" else each.points
-        if len(points) > 1 and np.all(np.diff(points[:, 0]) > 0):
+        points = each.points
+        if each.kind == "markers" or points[0, 0] > points[-1, 0]:
+            points = points[points[:, 0].argsort()]
+        # A history that was made too long ends in slots that were never filled.
+        filled = np.flatnonzero(np.nan_to_num(points[:, 1]))
+        points = points[: filled[-1] + 1] if len(filled) else points
+        if len(each.points) > 1 and np.all(np.diff(points[:, 0]) > 0):
             yield Curve(points[:, 0], points[:, 1], panel)
 
 

@@ -65,7 +65,7 @@ class Sheet:
             keys[f"moodle-{assignment}"] = participant[0]
         elif not login and not email:
             keys["roster-name"] = name
-        keys = {system: value for system, value in reversed(keys.items()) if value}
+        keys = {system: value for system, value in reversed(keys.items()) if re.search(r"\w", value)}
         return (
             Identity(
                 keys,

@@ -24,7 +24,7 @@ def review_notes(marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: S
             yield Note(f"{part}: {verdict.review}", review=True)
     lost = [mark for mark in marks if mark.share is not None and mark.share < 1]
     # A part with a mistake of its own was not lost to something that happened elsewhere.
-    unexplained = any(mark.mistake in ("", "not-defined", "no-figure", *LIMITS) for mark in lost)
+    unexplained = any(mark.mistake in ("", "not-defined", "undefined-name", "no-figure", *LIMITS) for mark in lost)
     causes = []
     for run in runs:
         error, where = run.error or {}, f"cell {run.home}" if run.home else "an added cell"

@@ -47,7 +47,7 @@ def judge_cell(subject: str, error: Json, story: Story) -> Verdict | None:
         return blocked_by(story.failing[0])
     verdict = from_error(subject, error)
     after_a_call = any(run.calls for run in story.runs if run.error is error) or error.get("inside") != "<module>"
-    if story.failing and not verdict.mistake and error["name"] != "NameError" and after_a_call:
+    if story.failing and not verdict.mistake and after_a_call:
         return replace(verdict, message=f"{verdict.message} Mend `{story.failing[0]}` first: that may be the cause.")
     return verdict
 
@@ -135,9 +135,9 @@ class _Try:
 
     def as_error(self) -> Verdict:
         error = {name: self.error[name] for name in ("name", "text", "line")}
-        if self.hidden:
-            error |= {"text": "", "name": error["name"] if hasattr(builtins, error["name"]) else "an error"}
-        return from_error(self.subject, error)
+        if self.hidden and not hasattr(builtins, error["name"]):
+            error["name"] = "an error"
+        return from_error(self.subject, error, quote_text=not self.hidden)
 
     def named(self, mistake: Json) -> Verdict:
         return wrong(f"{self.seen()} {mistake['message']}".strip(), mistake["id"])

@@ -13,7 +13,7 @@ from matplotlib.category import UnitData
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from matplotlib.patches import Ellipse
+from matplotlib.patches import Ellipse, StepPatch
 from matplotlib.text import Annotation
 
 from .plain import Json, pack
@@ -119,6 +119,9 @@ def _series(axes: Axes) -> Iterator[tuple[str, Any]]:
     for patch in axes.patches:
         if isinstance(patch, Ellipse):
             yield "markers", patch.get_center()
+        elif isinstance(patch, StepPatch):
+            values, edges, _ = patch.get_data()
+            yield "line", np.column_stack([edges[:-1], values])
     for text in filter(_visible, axes.texts):
         if isinstance(text, Annotation):
             if text.xycoords == "data":

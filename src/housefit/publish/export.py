@@ -39,6 +39,8 @@ def export(
     column = grade_column(sheet, assignment, title)
     done = Exported(sheet.header[column].strip())
     rows = [(row, who) for row in sheet.rows if (who := sheet.identity(row, assignment.name))]
+    if not rows:
+        raise HousefitError(f"{sheet.name} lists no students.")
     ids = Register(assignment.course).find([who for _, who in rows])
     by_id = {each.student.id: each for each in standings if each.status != "missing"}
     decimal_comma = sheet.delimiter != "," and any(
@@ -115,13 +117,14 @@ def grade_column(sheet: Sheet, assignment: Assignment, title: str | None) -> int
 
 
 def _maximum(sheet: Sheet, row: list[str], column: int) -> float:
-    if sheet.lms == "Moodle":
-        text = sheet.cell(row, "maximum grade")
-    else:
-        text = next((each[column].strip() for each in sheet.rows if sheet.is_points_row(each)), "")
-    # Three digits after the only mark could be thousands or decimals.
-    number = re.fullmatch(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d))(?:[.,](\d{1,2}|\d{4,}))?", text)
-    maximum = float(re.sub(r"\D", "", number[1]) + "." + (number[2] or "0")) if number else 0
+    if sheet.lms == "Canvas":
+        row = next(filter(sheet.is_points_row, sheet.rows), [])
+        if not row:
+            raise HousefitError(f"{sheet.name} has lost its Points Possible row. Export it again from Canvas.")
+    text = row[column].strip() if sheet.lms == "Canvas" else sheet.cell(row, "maximum grade")
+    # Three digits after the only mark could be thousands or decimals, and so do not match.
+    number = re.fullmatch(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d))(?:[.,](\d{1,2}|\d{4,}))?([Ee]\+?\d\d?)?", text)
+    maximum = float(re.sub(r"\D", "", number[1]) + f".{number[2] or 0}{number[3] or ''}") if number else 0
     if not maximum:
         where = "Maximum Grade" if sheet.lms == "Moodle" else "the Points Possible row"
         raise HousefitError(
