@@ -30,7 +30,7 @@ lint: $(READY)
 	$(BIN)/mypy --explicit-package-bases solutions source
 
 lab: $(READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/compare.py $(ARGS)

@@ -74,6 +74,14 @@ def test_without_our_config_hidden_tests_judge_on_the_spot(course):
     assert totals() == {"ana": 0, "ben": 0, "cy": 0}
 
 
+def test_a_missing_step_stops_nbgrader_before_any_code_runs(course):
+    config = course.root / "nbgrader_config.py"
+    config.write_text(config.read_text().replace("housefit.nbgrader_steps", "not_installed"))
+    course.put("submitted/ana/prelab", {"prelab.ipynb": right()})
+    assert "not_installed" in course.nbgrader("autograde", "prelab", status=1)
+    assert not (course.root / "autograded").exists()
+
+
 def test_validate_fails_when_a_self_check_does(course):
     course.run("release", "prelab")
     course.put("release/prelab", {"right.ipynb": right(), "wrong.ipynb": wrong()})

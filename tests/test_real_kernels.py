@@ -76,6 +76,12 @@ def test_the_checks_speak_plainly(tmp_path):
     assert "`prelab.ipynb`" in said["summary"]
 
 
+def test_a_check_in_the_same_cell_as_the_plot(tmp_path):
+    notebook = solved(scatter="plt.scatter(x, y)\nplt.show()\ncheck('scatter')")
+    said = as_a_student(notebook, "prelab", tmp_path)
+    assert {said[id].metadata.selfcheck.scatter.state for id in ("scatter", "test_scatter", "summary")} == {"right"}
+
+
 def test_a_blocked_check_names_the_task_and_an_endless_one_ends(tmp_path):
     endless = "@method_of(Matrix)\ndef dimensions(self):\n    while True: pass"
     notebook = solved(

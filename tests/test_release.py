@@ -39,7 +39,7 @@ def test_the_committed_release_is_up_to_date(released, name):
     results = [leaves(json.loads(files.pop("selfcheck/results.json"))) for files in (fresh, committed)]
     assert fresh == committed, "run `housefit release`"
     for new, old in zip(*results, strict=True):  # the last digits depend on the processor
-        assert new == old or math.isclose(new, old, rel_tol=1e-6), "run `housefit release`"
+        assert new == old or math.isclose(new, old, rel_tol=1e-6, abs_tol=1e-9), "run `housefit release`"
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -122,7 +122,7 @@ def test_the_finished_notebook_runs_under_nbval_with_no_error(tmp_path, name):
     ("id", "old", "new", "cause"),
     [
         ("split_data", "x[:400]", "z[:400]", "NameError"),
-        ("scatter", "NotImplementedError()", "NotImplementedError(", "SyntaxError"),
+        ("scatter", "NotImplementedError()", "NotImplementedError())", "SyntaxError"),
         ("train", "train_X", "train_Z", "NameError"),
         ("cost_lin", "NotImplementedError", "NotImplementedErorr", "cost_lin is broken"),
         ("cost_lin", "def cost_lin", "def cost", "cost_lin is broken"),

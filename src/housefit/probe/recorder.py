@@ -33,8 +33,8 @@ class Recorder:
         self._calls.take()
 
     def after_cell(self, result: Any) -> Json:
-        """The record of the cell that just gave IPython's `result`."""
-        error = result.error_before_exec or result.error_in_exec
+        """The record of the cell that just gave IPython's `result`, or with None, of this cell so far."""
+        error = None if result is None else result.error_before_exec or result.error_in_exec
         figures, calls = self._figures.take(), self._calls.take()
         return {
             "error": None if error is None else describe_error(error, self.namespace),

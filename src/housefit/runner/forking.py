@@ -21,6 +21,7 @@ from .confinement import Isolation
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 MOST_BYTES = 150 * 2**20  # from one session
+MOST_STRAY_LINES = 1000
 START = "import gc; gc.disable(); from housefit.runner.warm import main; main()"
 
 
@@ -182,7 +183,7 @@ class ForkSession:
 
     def _await(self, ending: bool = False) -> Json:
         """The answer to the last request. The student can write to this socket, so expect noise."""
-        while True:
+        for _ in range(MOST_STRAY_LINES):
             line = self._line()
             with suppress(ValueError, TypeError, KeyError, RecursionError):
                 reply = json.loads(line)
@@ -193,6 +194,7 @@ class ForkSession:
                     raise Stopped.crash(int(reply["answer"]["ended"]))
                 if reply["id"] == self._number and isinstance(reply["answer"], dict) and not ending:
                     return reply["answer"]
+        raise Stopped.crash(self.close())
 
     def _line(self) -> bytes:
         searched = 0

@@ -48,12 +48,14 @@ class SelfCheck:
         self.recorder = Recorder(shell, rubric)
         self._runs: dict[str, Run] = {}
         self._checking = False
+        self._source = ""
+        shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
         shell.selfcheck = self
 
     def __call__(self, name: str) -> None:
         """Check one task."""
-        self._checking = True
+        self._begin_check()
         if name not in self.rubric.unmarked_cells:
             self.rubric[name]  # a mistyped name is an error
         self._place(name)
@@ -71,7 +73,7 @@ class SelfCheck:
 
     def summary(self) -> None:
         """Check every task, and say what to hand in."""
-        self._checking = True
+        self._begin_check()
         known: dict[str, Verdict] = {}
         states = {part.name: self._verdict(part.name, known).state for part in self.rubric.parts}
         done = sum(state == "right" for state in states.values())
@@ -137,6 +139,16 @@ class SelfCheck:
     def _story(self, known: dict[str, Verdict]) -> Story:
         failing = [part.name for part in self.rubric.functions if self._fails(part.name, known)]
         return Story(list(self._runs.values()), failing)
+
+    def _begin_check(self) -> None:
+        """A check may stand in the same cell as the work that it checks."""
+        self._checking = True
+        so_far = Run(self.recorder.after_cell(None), self._source)
+        if so_far.record["figures"] or so_far.calls:
+            self._runs[str(uuid.uuid4())] = so_far
+
+    def _before_cell(self, info: Any) -> None:
+        self._source = info.raw_cell
 
     def _after_cell(self, result: Any) -> None:
         if result is None or result.info is None:

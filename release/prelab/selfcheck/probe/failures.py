@@ -23,7 +23,8 @@ def describe_error(error: BaseException, namespace: Namespace) -> Json:
         line, text = error.text or line, error.msg
     inside = own[-1][0].co_name if own else ""
     return {
-        "name": type(error).__name__,
+        # Python and NumPy raise private subclasses, such as _IncompleteInputError for a SyntaxError.
+        "name": next(kind.__name__ for kind in type(error).__mro__ if not kind.__name__.startswith("_")),
         "text": text.strip().partition("\n")[0][:200],
         "line": line.strip()[:200],
         "inside": inside,
