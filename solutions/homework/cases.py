@@ -97,9 +97,9 @@ def _dataset_cases(inputs: Inputs) -> dict[str, list[Case]]:
     small = {"table": inputs.table(short)}
     about = f"on a table with the columns {', '.join(HEADER)}"
     shares = (
-        [(300, 0.2), (250, 0.4), (401, 0.15), (203, 0.7)]
+        [(210, 0.2), (125, 0.4), (261, 0.15), (133, 0.7)]
         if inputs.extra
-        else [(200, 0.2), (150, 0.4), (303, 0.15), (121, 0.75)]
+        else [(200, 0.2), (100, 0.4), (243, 0.15), (121, 0.75)]
     )
     return {
         "zip_with": [

@@ -18,16 +18,15 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
     parts = _pair(value)
     if value is None:
         return wrong("`split` gave None. Hand the two parts back with `return`.", "no-return")
-    if not parts or not all(
-        isinstance(part, dict) and part["type"] == "Dataset" and isinstance(bare(part), list) for part in parts
-    ):
+    tables = [bare(part) for part in parts if isinstance(part, dict) and part["type"] == "Dataset"]
+    if len(tables) != 2 or not all(isinstance(rows, list) for rows in tables):
         return wrong("`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type")
-    if any(bare(part)[:1] != [header] for part in parts):
+    if any(rows[:1] != [header] for rows in tables):
         return wrong("Both parts have to start with the header.", "header-dropped")
-    if any(header in bare(part)[1:] for part in parts):
+    if any(header in rows[1:] for rows in tables):
         return wrong("The header is among the rows of one part. Set it aside before you split.", "header-duplicated")
     place = {str(row): index for index, row in enumerate(body)}
-    training, evaluation = ([place.get(str(row)) for row in bare(part)[1:]] for part in parts)
+    training, evaluation = ([place.get(str(row)) for row in rows[1:]] for rows in tables)
     counts = Counter(training + evaluation)
     if None in counts:
         return wrong("A part holds rows that are not in the table. Move the rows whole and unchanged.")

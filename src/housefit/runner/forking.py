@@ -116,7 +116,7 @@ class ForkSession:
     def run(self, source: str, history: bool) -> Json:
         try:
             answer = self._ask({"do": "run", "source": source, "history": history})
-            self.watchdog.look()
+            self.watchdog.look_after_cell()
         except Stopped:
             self.close()
             raise

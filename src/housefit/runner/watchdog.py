@@ -52,7 +52,7 @@ class Watchdog:
         if now - self._looked < INTERVAL:
             return
         elapsed, self._looked = min(now - self._looked, 2 * INTERVAL), now
-        cpu, running = self.look()
+        cpu, running = self._look()
         if self._started_at is None:
             self._started_at = cpu
         if not running:
@@ -65,7 +65,12 @@ class Watchdog:
         if self._asleep > self._wait_allowed:
             raise Stopped("endless", f"it waited for {self._wait_allowed:.3g} seconds without doing anything")
 
-    def look(self) -> tuple[float, bool]:
+    def look_after_cell(self) -> None:
+        """So that what a cell took is not blamed on the next. An instant one cannot have taken much."""
+        if self._started_at is not None or time.monotonic() - self._looked > INTERVAL / 10:
+            self._look()
+
+    def _look(self) -> tuple[float, bool]:
         """Raise if too much is in use. Gives the CPU time so far, and whether anything is running."""
         limits, members = self._limits, self._members()
         cpu, running, threads = 0.0, False, 0

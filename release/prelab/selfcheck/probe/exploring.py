@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 Arguments = ParamSpec("Arguments")
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#777777"
+BLUE, ORANGE, GREEN, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#777777"
 STYLE = {"axes.spines.top": False, "axes.spines.right": False, "figure.constrained_layout.use": True}
 
 

@@ -33,6 +33,9 @@ def plain(value: object, boxes: Mapping[str, str], most: int = MOST_ITEMS) -> Js
         kind = type(item)
         if item is None or kind is float or kind is bool:
             return item
+        if kind is list and left > len(item) and all(type(each) is str and len(each) < 500 for each in item):
+            left -= len(item)
+            return item[:]  # a row of a table: most of what is ever converted
         if isinstance(item, str):
             return str.__str__(item)[:500]
         if isinstance(item, numbers.Real):
@@ -65,7 +68,9 @@ def bare(value: Json) -> Json:
     """The content of a plain value, with every tuple, array and box opened into lists."""
     if isinstance(value, dict) and "items" in value:
         return bare(value["items"])
-    return [bare(item) for item in value] if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return [bare(item) if isinstance(item, (list, dict)) else item for item in value]
 
 
 def show(value: Json, width: int = 90) -> str:
