@@ -78,6 +78,8 @@ def split(self, percentage):
     [
         "import numpy as np\ndef flip(rows):\n    return np.array(rows).T.tolist()",
         "def flip(rows):\n    import pandas\n    return pandas.DataFrame(rows).T.values.tolist()",
+        "import numpy\n@method_of(Matrix)\ndef held(self): return numpy.array(self.rows)\n"
+        "flip = lambda rows: Matrix(rows).held().T.tolist()",
         "from numpy import array\nflip = lambda rows: array(rows).T.tolist()",
     ],
 )

@@ -21,7 +21,7 @@ from .publish.table import files_csv, grades_csv
 from .results import Collection, Outcome, Result, Submission
 from .runner.sessions import Runner
 
-BATCH_SECONDS = 3  # the most work that a kill can cost
+BATCH_SECONDS = 3  # between commits, and so about what a kill can cost
 Progress = Callable[[int, int], None]
 
 

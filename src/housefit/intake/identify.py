@@ -51,20 +51,12 @@ class Identifier:
     def _clearly(self, cell: TypedCell, after: int) -> int | None:
         claimed = next((self._by_id[name] for name in cell.ids if name in self._by_id), None)
         same_text = self._by_text.get(essence(cell.source), [])
-        if claimed in same_text or not same_text:
-            is_code = cell.cell_type == "code"
-            return (
-                None
-                if claimed is None
-                or (
-                    is_code
-                    and self.master.cells[claimed].full["cell_type"] != "code"
-                    and self.master.cells[claimed].role == "lesson"
-                )
-                else claimed
-            )
-        if claimed is not None and self.master.cells[claimed].role == "answer":
+        role = None if claimed is None else self.master.cells[claimed].role
+        if claimed in same_text or role == "answer":
             return claimed
+        if not same_text:  # changed; text of the lesson that was turned into code is the student's own
+            was_text = claimed is not None and self.master.cells[claimed].full["cell_type"] != "code"
+            return None if was_text and cell.cell_type == "code" else claimed
         return next((index for index in same_text if index > after), same_text[-1])
 
     def _by_likeness(self, cell: TypedCell, taken: set[int | None]) -> int | None:

@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -40,8 +40,10 @@ def is_stub(definition: Any) -> bool:
     return steps[0].argval == "NotImplementedError"
 
 
-def libraries_used(namespace: Namespace, names: Iterable[str], libraries: Collection[str]) -> list[str]:
-    """Which of the libraries these functions, or the helpers that they call, refer to."""
+def libraries_used(
+    namespace: Namespace, names: Iterable[str], libraries: Collection[str], methods: Mapping[str, Any]
+) -> list[str]:
+    """Which of the libraries these functions, or the helper functions and `methods` that they call, refer to."""
     if not libraries:
         return []
     found: set[str] = set()
@@ -60,6 +62,8 @@ def libraries_used(namespace: Namespace, names: Iterable[str], libraries: Collec
                     found.add(step.argval.partition(".")[0])
                 elif step.opname == "LOAD_GLOBAL":
                     waiting.append(namespace.get(step.argval))
+                elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+                    waiting.append(methods.get(step.argval))
     return sorted(found & set(libraries))
 
 

@@ -56,7 +56,7 @@ class Execution:
             if session is None:
                 raise _out_of_time(limits.submission_seconds)
             session.watchdog.begin(limits.probe_seconds, limits.probe_seconds)
-            return session.trial(request)
+            return session.trial(request) | {"stopped": None}  # only we may say that, since it is quoted
         except Stopped as stop:
             return {"stopped": stop.error}
 

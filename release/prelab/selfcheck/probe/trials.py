@@ -1,13 +1,14 @@
 """Calls a student's functions on cases and notes what came back."""
 
 import copy
+import inspect
 import io
 import random
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,19 @@ def run_trial(namespace: Namespace, rubric: Rubric, part: Function, cases: Seque
                 break
     for other in rubric.functions if trace else ():
         functions = (function_in(lookup(namespace, name)) for name in other.defines)
-        if other is not part and any(function and function.__code__ in called for function in functions):
+        if other is not part and any(function and _was_called(function, called) for function in functions):
             evidence["used"].append(other.name)
-    evidence["libraries"] = libraries_used(namespace, part.defines, part.discouraged)
+    tasks = {name for each in rubric.functions for name in each.defines}
+    members = ((box, *member) for box in rubric.boxes for member in getattr(namespace.get(box), "__dict__", {}).items())
+    helpers = {name: method for box, name, method in members if f"{box}.{name}" not in tasks}
+    evidence["libraries"] = libraries_used(namespace, part.defines, part.discouraged, helpers)
     return evidence
+
+
+def _was_called(function: FunctionType, called: set[CodeType]) -> bool:
+    if inspect.isgeneratorfunction(function):  # calling one runs none of its code
+        return any(function.__name__ in code.co_names for code in called)
+    return function.__code__ in called
 
 
 def _run_case(namespace: Namespace, rubric: Rubric, part: Function, case: Json, called: set[CodeType] | None) -> Json:
