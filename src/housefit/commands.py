@@ -99,7 +99,6 @@ def _gradebook(course: Course, name: str) -> Iterator[tuple["Book", "Collection"
 
     with course.locked(), open_book(Assignment(course, name)) as book:
         sync_cells(book)
-        book.commit()
         yield book, collect(book.assignment, book.students())
 
 

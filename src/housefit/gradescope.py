@@ -13,7 +13,7 @@ from .intake.archives import folder_entries, load
 from .intake.attempts import Examiner
 from .results import Json
 from .runner.choice import start_runner
-from .runner.confinement import why_unavailable
+from .runner.confinement import Isolation, why_unavailable
 
 MEMORY_MB = 300  # what is left of Gradescope's default 768 after the grader and the libraries
 
@@ -34,9 +34,9 @@ def results_for(root: Path) -> Json:
         }
 
     limits = replace(assignment.course.limits, memory_mb=min(assignment.course.limits.memory_mb, MEMORY_MB))
-    isolation = "user" if why_unavailable() else "landlock"
+    isolation: Isolation = "user" if why_unavailable() else "landlock"
     secrets = [root / "source", root / "results", root]
-    with closing(start_runner(assignment.course, assignment.name, isolation, secrets, limits)) as runner:  # type: ignore[arg-type]
+    with closing(start_runner(assignment.course, assignment.name, isolation, secrets, limits)) as runner:
         notebooks, files = (
             {name: found.files[path] for name, path in paths.items()}
             for paths in (found.notebooks, found.beside_notebooks())

@@ -37,7 +37,6 @@ class Request:
 def grade(assignment: Assignment, runner: Runner, request: Request, progress: Progress) -> Outcome:
     with open_book(assignment) as book:
         sync_cells(book)
-        book.commit()
         collection = collect(assignment, book.students(), request.download, request.roster)
         before = book.results()
         asked = collection.only(request.students)

@@ -37,6 +37,5 @@ def release(assignment: Assignment, runner: Runner) -> None:
     files = handout_files(assignment, check_source(assignment, runner).solutions)
     with open_book(assignment) as book:
         sync_cells(book)
-        book.commit()
     write_folder(folder, files, course.staging)
     write_file(folder.with_name(f"{folder.name}.zip"), handout_zip(assignment, files), course.staging)

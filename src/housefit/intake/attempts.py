@@ -21,7 +21,6 @@ MOST_CANDIDATES = 30
 class Findings:
     notebooks: dict[str, str] = field(default_factory=dict)  # our notebook's name: the path of theirs
     files: dict[str, bytes] = field(default_factory=dict)  # everything, with zips opened
-    refused: dict[str, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     problem: str = ""
 
@@ -72,10 +71,10 @@ class Examiner:
         return others
 
     def examine(self, handed_in: dict[str, bytes], refused: Mapping[str, str], order: Mapping[str, int]) -> Findings:
-        found = Findings(*[{}, *unpacked(handed_in)])  # type: ignore[arg-type]
-        found.refused |= refused
+        files, refused_inside = unpacked(handed_in)
+        found, refused = Findings(files=files), {**refused_inside, **refused}
         candidates: dict[str, list[_Candidate]] = {}
-        rejected = dict(found.refused)
+        rejected = dict(refused)
         for path in sorted(found.files, key=lambda each: ".ipynb" not in each.lower())[:MOST_CANDIDATES]:
             name = PurePosixPath(path).name
             if (
@@ -93,7 +92,7 @@ class Examiner:
                 rejected[path] = str(error)
         for ours, options in candidates.items():
             found.notebooks[ours] = self._choose(options, order, found.notes).path
-        troubles = {path: why for path, why in rejected.items() if path in found.refused or ".ipynb" in path.lower()}
+        troubles = {path: why for path, why in rejected.items() if path in refused or ".ipynb" in path.lower()}
         if not candidates:
             causes = [f"{path} {why}" for path, why in (troubles or rejected).items()]
             found.problem = "; ".join(causes[:3]) or "There is no notebook among the files"

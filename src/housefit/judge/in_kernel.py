@@ -6,6 +6,7 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+from ..course import Course
 from ..modules import load_module
 from ..probe.live import CheckFailed, SelfCheck
 from ..probe.rubric import Rubric
@@ -16,10 +17,9 @@ from .keys import Solutions
 def _solutions(notebook_folder: Path) -> Solutions:
     """nbgrader runs a notebook in a folder that is named for its assignment, inside the course."""
     name = notebook_folder.name
-    for root in notebook_folder.parents:
-        if (root / "solutions" / name).is_dir():
-            rubric = load_module(root / "source" / name / "selfcheck" / "rubric.py").RUBRIC
-            return Solutions(root / "solutions" / name, rubric)
+    for course in map(Course, notebook_folder.parents):
+        if course.solutions(name).is_dir():
+            return Solutions(course.solutions(name), load_module(course.rubric(name)).RUBRIC)
     raise CheckFailed(f"solutions/{name} cannot be reached from here, so nothing can be marked.")
 
 

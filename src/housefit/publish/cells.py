@@ -30,7 +30,7 @@ def sync_cells(book: Book) -> None:
         notebook.kernelspec = json.dumps(master.handout.metadata.get("kernelspec", {}))
         book.db.add(notebook)
         _sync_notebook(book, notebook, dict(_wanted(master)))
-    book.db.flush()
+    book.commit()
 
 
 def _wanted(master: Master) -> Iterator[tuple[tuple[type, str], dict[str, Any]]]:

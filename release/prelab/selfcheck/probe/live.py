@@ -75,10 +75,10 @@ class SelfCheck:
         """Check every task, and say what to hand in."""
         self._begin_check()
         known: dict[str, Verdict] = {}
-        states = {part.name: self._verdict(part.name, known).state for part in self.rubric.parts}
-        done = sum(state == "right" for state in states.values())
-        head = f"{done} of {len(states)} tasks pass."
-        lines = [(f"{LOOKS[v.state][0]} {name}", v.message) for name in states for v in [known[name]]]
+        verdicts = {part.name: self._verdict(part.name, known) for part in self.rubric.parts}
+        done = sum(verdict.state == "right" for verdict in verdicts.values())
+        head = f"{done} of {len(verdicts)} tasks pass."
+        lines = [(f"{LOOKS[verdict.state][0]} {name}", verdict.message) for name, verdict in verdicts.items()]
         foot = (
             "Before you hand in: restart the kernel, run all cells, read this summary again and save. "
             f"Then hand in `{self.key['notebook']}` itself, not a PDF or a script."
@@ -87,8 +87,8 @@ class SelfCheck:
         _show(
             "\n".join([head, *(f"{name}: {message}" for name, message in lines), foot]),
             f"<b>{head}</b><ul style='list-style:none;padding-left:0'>{rows}</ul>{marked_up(foot)}",
-            LOOKS["right" if done == len(states) else "blocked"][2],
-            {name: known[name] for name in states},
+            LOOKS["right" if done == len(verdicts) else "blocked"][2],
+            verdicts,
         )
 
     def unfinished(self) -> list[str]:
