@@ -16,11 +16,11 @@ from housefit.assignment import Assignment
 from housefit.course import Course
 from housefit.errors import HousefitError
 from housefit.files import as_zip
-from housefit.intake.attempts import Examiner
-from housefit.intake.collection import collect
-from housefit.intake.identify import Identifier
-from housefit.intake.notebooks import read_cells
-from housefit.intake.rebuild import rebuild
+from housefit.handins.collection import collect
+from housefit.handins.examiner import Examiner
+from housefit.repair.identify import Identifier
+from housefit.repair.notebooks import read_cells
+from housefit.repair.rebuild import rebuild
 from housefit.samples import as_file
 
 RIGHT, WRONG = right(), wrong()
@@ -392,7 +392,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(course, name, make, ca
     script = f"""
 import pathlib, resource, psutil
 from housefit.assignment import Assignment, Course
-from housefit.intake.collection import collect
+from housefit.handins.collection import collect
 cap = psutil.Process().memory_info().vms + 250 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 print(collect(Assignment(Course(pathlib.Path.cwd()), "prelab"), [], pathlib.Path("{folder}")).submissions[0].problem)

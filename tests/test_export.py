@@ -8,11 +8,11 @@ from support import Sandbox, right, wrong
 from housefit.assignment import Assignment
 from housefit.course import Course
 from housefit.errors import HousefitError
-from housefit.intake.collection import collect
-from housefit.intake.sheets import read_sheet
-from housefit.publish.export import export
-from housefit.publish.gradebook import open_book
-from housefit.publish.standings import settle
+from housefit.exporting import export
+from housefit.gradebook.book import open_book
+from housefit.gradebook.totals import settle
+from housefit.handins.collection import collect
+from housefit.lms.sheets import read_sheet
 
 CANVAS = [
     ["Student", "ID", "SIS Login ID", "Section", "Quiz 1 (70)", "Prelab: regression (71)", "Current Score"],

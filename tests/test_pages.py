@@ -11,7 +11,7 @@ from nbconvert.filters import markdown2html
 from nbgrader.utils import determine_grade, is_grade
 from support import HALF_MISSING, Sandbox, code, hostile, solved
 
-from housefit.publish.table import files_csv
+from housefit.pages.tables import files_csv
 from housefit.results import FileFate
 from housefit.samples import as_file
 

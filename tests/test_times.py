@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from housefit.errors import Unreadable
-from housefit.intake.times import read_time
-from housefit.publish.lateness import Policy
+from housefit.gradebook.lateness import Policy
+from housefit.times import read_time
 
 CHICAGO = ZoneInfo("America/Chicago")
 

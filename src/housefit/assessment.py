@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from .assignment import Assignment, Master
-from .intake.identify import Identifier, is_untouched
-from .intake.notebooks import TypedCell, read_cells
-from .intake.rebuild import rebuild
 from .judge.keys import Solutions
 from .judge.marking import mark_parts
 from .judge.plain_cells import mark_plain_cell
 from .judge.review import review_notes
+from .pages.autograded import autograded_notebook
 from .probe.story import Run
 from .probe.verdicts import Verdict
-from .publish.autograded import autograded_notebook
+from .repair.identify import Identifier, is_untouched
+from .repair.notebooks import TypedCell, read_cells
+from .repair.rebuild import rebuild
 from .results import Json, Mark, Note, Step
 from .runner.execution import Execution
 from .runner.sessions import Runner

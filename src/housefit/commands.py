@@ -16,7 +16,7 @@ from .files import write_file
 from .runner.choice import best_isolation, required_isolation, start_runner, usable_cores
 
 if TYPE_CHECKING:
-    from .publish.gradebook import Book
+    from .gradebook.book import Book
     from .results import Collection
 
 
@@ -93,9 +93,9 @@ def grade(arguments: Namespace) -> int:
 @contextmanager
 def _gradebook(course: Course, name: str) -> Iterator[tuple["Book", "Collection"]]:
     from .assignment import Assignment
-    from .intake.collection import collect
-    from .publish.cells import sync_cells
-    from .publish.gradebook import open_book
+    from .gradebook.book import open_book
+    from .gradebook.cells import sync_cells
+    from .handins.collection import collect
 
     with course.locked(), open_book(Assignment(course, name)) as book:
         sync_cells(book)
@@ -114,8 +114,8 @@ def feedback(arguments: Namespace) -> None:
 
 def due(arguments: Namespace) -> None:
     course = _course(arguments.name)
+    from .gradebook.lateness import Deadlines
     from .grading import publish
-    from .publish.lateness import Deadlines
 
     if arguments.timezone:
         course = course.with_zone(arguments.timezone)
@@ -137,9 +137,9 @@ def extend(arguments: Namespace) -> None:
     course = _course(arguments.name)
     if bool(arguments.until) == (arguments.days is not None or arguments.hours is not None):
         raise HousefitError("Say how much more time: either --days and --hours, or --until.")
+    from .gradebook.lateness import Deadlines
     from .grading import publish
-    from .intake.register import Register
-    from .publish.lateness import Deadlines
+    from .handins.register import Register
 
     with _gradebook(course, arguments.name) as (book, collection):
         register, deadlines = Register(course), Deadlines(book)
@@ -156,9 +156,9 @@ def extend(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     course = _course(arguments.name)
+    from .exporting import export as fill_in
     from .grading import publish
-    from .intake.sheets import read_sheet
-    from .publish.export import export as fill_in
+    from .lms.sheets import read_sheet
 
     sheet = read_sheet(arguments.sheet)
     with _gradebook(course, arguments.name) as (book, collection):
@@ -178,7 +178,7 @@ def gradescope(arguments: Namespace) -> None:
     course = _course(arguments.name)
     with closing(start_runner(course, arguments.name, best_isolation())) as runner:
         from .assignment import Assignment
-        from .release.bundle import gradescope_bundle
+        from .handout.bundle import gradescope_bundle
         from .releasing import check_source
 
         assignment = Assignment(course, arguments.name)

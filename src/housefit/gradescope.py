@@ -6,11 +6,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from .archives import folder_entries, load
 from .assessment import Assessor
 from .assignment import Assignment
 from .course import Course
-from .intake.archives import folder_entries, load
-from .intake.attempts import Examiner
+from .handins.examiner import Examiner
 from .results import Json
 from .runner.choice import start_runner
 from .runner.confinement import Isolation, why_unavailable

@@ -10,14 +10,14 @@ from pathlib import Path
 from .assessment import Assessor
 from .assignment import Assignment
 from .files import write_file, write_folder
-from .intake.collection import collect
-from .publish.cells import sync_cells
-from .publish.feedback import FeedbackWriter
-from .publish.gradebook import Book, open_book
-from .publish.ledger import record
-from .publish.report import report_page
-from .publish.standings import settle
-from .publish.table import files_csv, grades_csv
+from .gradebook.book import Book, open_book
+from .gradebook.cells import sync_cells
+from .gradebook.ledger import record
+from .gradebook.totals import settle
+from .handins.collection import collect
+from .pages.feedback import FeedbackWriter
+from .pages.report import report_page
+from .pages.tables import files_csv, grades_csv
 from .results import Collection, Outcome, Result, Submission
 from .runner.sessions import Runner
 

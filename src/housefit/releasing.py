@@ -4,9 +4,9 @@ from .assessment import Assessor
 from .assignment import Assignment
 from .errors import HousefitError
 from .files import write_file, write_folder
-from .publish.cells import sync_cells
-from .publish.gradebook import open_book
-from .release.handout import handout_files, handout_zip
+from .gradebook.book import open_book
+from .gradebook.cells import sync_cells
+from .handout.contents import handout_files, handout_zip
 from .runner.sessions import Runner
 
 

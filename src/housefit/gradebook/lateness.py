@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from nbgrader import api
 
 from ..errors import HousefitError
-from ..intake.times import read_time
 from ..results import Submission
-from .gradebook import Book
+from ..times import read_time
+from .book import Book
 from .ledger import SUBMISSIONS, Account, Ledger
 
 DAY = timedelta(days=1)

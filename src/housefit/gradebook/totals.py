@@ -2,7 +2,7 @@
 
 from ..assignment import Assignment
 from ..results import Collection, Mark, Note, PartScore, Result, Standing, Submission
-from .gradebook import Book
+from .book import Book
 from .lateness import Deadlines
 from .ledger import NOTEBOOKS, Account, Ledger
 

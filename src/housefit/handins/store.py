@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ..archives import folder_entries, load
 from ..assignment import Assignment
 from ..errors import Unreadable
 from ..files import digest, digest_files, write_file, write_folder
+from ..repair.notebooks import as_text
 from ..results import Json, Note, Student, Submission
-from .archives import folder_entries, load
-from .attempts import BOOKKEEPING, Examiner, Findings
-from .notebooks import as_text
-from .times import read_time
+from ..times import read_time
+from .examiner import BOOKKEEPING, Examiner, Findings
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..archives import Entry, entries_of, load
 from ..assignment import Assignment
 from ..errors import HousefitError
+from ..lms.layouts import RECEIPT, Claim, Context, claims_in
+from ..lms.sheets import read_sheet
+from ..repair.notebooks import as_text
 from ..results import Collection, FileFate, Student, Submission
-from .archives import Entry, entries_of, load
-from .attempts import Examiner
-from .layouts import RECEIPT, Claim, Context, claims_in
-from .notebooks import as_text
+from .examiner import Examiner
 from .register import Identity, Register
-from .sheets import read_sheet
 from .store import Attempt, Shelf
 
 Owned = list[tuple[Entry, Claim]]

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
 
-from ..course import zone_named
-from ..errors import HousefitError, Unreadable
+from .course import zone_named
+from .errors import HousefitError, Unreadable
 
 # Abbreviations with one common meaning. Others, such as CST and IST, count only if the course's zone uses them.
 HOURS = {

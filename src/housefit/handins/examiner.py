@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from ..archives import unpacked
 from ..assignment import Assignment
 from ..errors import HousefitError, Unreadable
+from ..repair.identify import Identifier, is_untouched
+from ..repair.notebooks import TypedCell, read_cells
 from ..results import Note
-from .archives import unpacked
-from .identify import Identifier, is_untouched
-from .notebooks import TypedCell, read_cells
 
 BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")  # nbgrader's, not the student's
 MOST_CANDIDATES = 30

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from .archives import Entry
-from .register import Identity
+from ..archives import Entry
+from .identity import Identity
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..assignment import Assignment
-from ..errors import HousefitError
-from ..files import as_zip, write_file
-from ..intake.register import Register
-from ..intake.sheets import Sheet
-from ..results import Standing, Submission
+from .assignment import Assignment
+from .errors import HousefitError
+from .files import as_zip, write_file
+from .handins.register import Register
+from .lms.sheets import Sheet
+from .results import Standing, Submission
 
 EXCUSED = ("ex", "excused")
 

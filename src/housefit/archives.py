@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from ..errors import HousefitError, Unreadable
+from .errors import HousefitError, Unreadable
 
 MOST_FILE_BYTES = 50_000_000
 MOST_STUDENT_BYTES = 100_000_000

@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from ..probe.wording import marked_up
 from .markup import from_code, sanitised
-from .table import number
+from .tables import number
 
 TEMPLATES = Environment(
-    loader=PackageLoader("housefit.publish"),
+    loader=PackageLoader("housefit.pages"),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

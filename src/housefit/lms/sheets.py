@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import HousefitError
-from .notebooks import as_text
-from .register import Identity
+from ..repair.notebooks import as_text
+from .identity import Identity
 
 MOST_BYTES = 20_000_000
 LOGINS = ("sis login id", "username", "user name", "login", "login id", "student id", "id")

@@ -10,7 +10,7 @@ from nbgrader import api, utils
 from sqlalchemy import Table, bindparam, insert, select, update
 
 from ..results import Result, Student, Submission
-from .gradebook import Book
+from .book import Book
 
 Row = dict[str, Any]
 STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = TABLES = [

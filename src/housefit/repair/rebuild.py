@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..results import Note, Step
-from .elsewhere import adapted
+from .colab_fixes import adapted
 from .identify import Identifier, is_untouched
 from .notebooks import TypedCell
 from .statements import statements, typed_into

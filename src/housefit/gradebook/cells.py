@@ -11,7 +11,7 @@ from nbgrader import api, utils
 
 from ..assignment import Master
 from ..errors import HousefitError
-from .gradebook import Book
+from .book import Book
 
 
 def sync_cells(book: Book) -> None:

@@ -1,0 +1,1 @@
+"""Stored marks, totals and lateness."""

@@ -1,0 +1,1 @@
+"""Who is who, and every attempt as it came."""

@@ -1,1 +1,0 @@
-"""Reads what was handed in."""

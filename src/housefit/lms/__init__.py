@@ -1,0 +1,1 @@
+"""What each LMS calls things: download layouts, sheets and exports."""

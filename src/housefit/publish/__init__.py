@@ -1,1 +1,0 @@
-"""Writes the gradebook, the pages and the exports."""

@@ -1,0 +1,1 @@
+"""Rebuilds a student's notebook around our cells."""
