@@ -16,8 +16,7 @@ FLOORS = [
     {"handins"},
     {"handout", "gradebook", "pages", "samples"},
     {"assessment"},
-    {"grading", "releasing", "exporting", "gradescope", "summary"},
-    {"commands"},
+    {"grading", "releasing", "exporting", "gradescope"},
     {"cli"},
     {"__main__", "nbgrader_steps"},
 ]

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from support import ROOT, Sandbox, code, notebook_of, right, wrong
 
-from housefit.cli import parser
+from housefit.cli.arguments import parser
 from housefit.course import Limits
 from housefit.files import as_zip
 from housefit.samples import as_file, filled_in

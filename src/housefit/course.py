@@ -65,6 +65,14 @@ class Course:
             f"{folder} is not in a course: there is no source/ folder. Make one with `housefit init DIR`."
         )
 
+    @classmethod
+    def here(cls, assignment: str | None = None) -> "Course":
+        """The course around the current folder. It must have the assignment, if one is named."""
+        course = cls.containing(Path.cwd())
+        if assignment is not None:
+            course.require(assignment)
+        return course
+
     def assignments(self) -> list[str]:
         return sorted({path.parent.name for path in self.root.glob("source/[!.]*/*.ipynb")})
 

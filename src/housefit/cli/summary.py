@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from .course import Course
-from .results import Outcome
+from ..course import Course
+from ..results import Outcome
 
 SECONDS_BETWEEN_LINES = 5
 MOST_LINES = 30  # of one list; the reports have the rest

@@ -1,0 +1,81 @@
+"""The commands that make and release a course. nbgrader is imported late, while the runner is already warming up."""
+
+import shutil
+import tempfile
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from ..course import COURSE_FILES, Course, packaged_course
+from ..errors import HousefitError
+from ..files import write_file
+from ..runner.choice import best_isolation, start_runner, usable_cores
+from . import summary
+
+
+def _copy_course(origin: Path, folder: Path) -> Course:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in COURSE_FILES:
+        if (origin / name).is_dir():
+            shutil.copytree(
+                origin / name,
+                folder / name,
+                ignore=shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints"),
+            )
+        elif (origin / name).exists():
+            shutil.copyfile(origin / name, folder / name)
+    return Course(folder.resolve())
+
+
+def init(arguments: Namespace) -> None:
+    folder = arguments.folder
+    if folder.is_file() or any((folder / name).exists() for name in COURSE_FILES):
+        raise HousefitError(f"{folder} already holds a course, or some of its files. Choose another folder.")
+    _copy_course(packaged_course(), folder)
+    print(
+        f"Made a course in {folder}. It holds the answers, so keep it from students.\n"
+        "Next, in that folder: housefit release"
+    )
+
+
+def release(arguments: Namespace) -> None:
+    course = Course.here(arguments.name)
+    with course.locked():
+        for name in [arguments.name] if arguments.name else course.assignments():
+            with closing(start_runner(course, name, best_isolation())) as runner:
+                from .. import releasing
+                from ..assignment import Assignment
+
+                releasing.release(Assignment(course, name), runner)
+            print(f"Released {name}: release/{name}/, and release/{name}.zip to post for students.")
+
+
+def gradescope(arguments: Namespace) -> None:
+    course = Course.here(arguments.name)
+    with closing(start_runner(course, arguments.name, best_isolation())) as runner:
+        from ..assignment import Assignment
+        from ..handout.bundle import gradescope_bundle
+        from ..releasing import check_source
+
+        assignment = Assignment(course, arguments.name)
+        check_source(assignment, runner)
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    write_file(arguments.output, gradescope_bundle(assignment, arguments.visibility), arguments.output.parent)
+    print(f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students.")
+
+
+def demo(arguments: Namespace) -> None:
+    origin = Path.cwd() if (Path.cwd() / "source").is_dir() else packaged_course()
+    course = _copy_course(origin, Path(tempfile.mkdtemp(prefix="housefit-demo-")))
+    for name in sorted(course.assignments(), reverse=True):
+        with closing(start_runner(course, name, best_isolation(), [origin])) as runner:
+            from .. import grading, releasing, samples
+            from ..assignment import Assignment
+
+            assignment = Assignment(course, name)
+            releasing.release(assignment, runner)
+            print(f"\n{name}: released, and grading a class of samples")
+            request = grading.Request(samples.write_class(assignment), jobs=usable_cores())
+            outcome = grading.grade(assignment, runner, request, lambda done, total: None)
+        summary.marks(outcome)
+        summary.places(course, name)
