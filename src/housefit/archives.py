@@ -6,7 +6,7 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -41,6 +41,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]  # may raise Unreadable
     refused: str = ""  # why it must not be read
+    saved_at: int = 0  # of the file or its zip: it tells a download from a later one, and is no time of hand-in
 
     @property
     def path(self) -> str:
@@ -54,8 +55,6 @@ class Entry:
 
 def entries_of(path: Path) -> list[Entry]:
     """The files of a download. A zip stays open for as long as its entries live."""
-    if not path.exists():
-        raise HousefitError(f"{path} does not exist.")
     try:
         if path.is_dir():
             entries = list(islice(folder_entries(path), MOST_DOWNLOAD_FILES + 1))
@@ -65,6 +64,9 @@ def entries_of(path: Path) -> list[Entry]:
             entries = [_checked(Entry((path.name,), path.stat().st_size, partial(_read_file, path)))]
     except Unreadable as error:
         raise HousefitError(f"{path} {error}.") from None
+    if not path.is_dir():
+        saved_at = path.stat().st_mtime_ns
+        entries = [replace(entry, saved_at=saved_at) for entry in entries]
     if (
         len(entries) > MOST_DOWNLOAD_FILES
         or sum(entry.size for entry in entries if not entry.refused) > MOST_DOWNLOAD_BYTES
@@ -83,14 +85,9 @@ def folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]
             yield from folder_entries(Path(item.path), parts)
         else:
             refused = "" if item.is_file(follow_symlinks=False) else "is a link, not a file"
-            yield _checked(
-                Entry(
-                    parts,
-                    item.stat(follow_symlinks=False).st_size,
-                    partial(_read_file, Path(item.path)),
-                    refused,
-                )
-            )
+            about = item.stat(follow_symlinks=False)
+            read = partial(_read_file, Path(item.path))
+            yield _checked(Entry(parts, about.st_size, read, refused, about.st_mtime_ns))
 
 
 def _read_file(path: Path) -> bytes:
@@ -149,44 +146,53 @@ def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
 
 def load(entries: list[Entry]) -> tuple[dict[str, bytes], dict[str, str]]:
     """One student's files by path, and why each of the others could not be had."""
-    files: dict[str, bytes] = {}
-    refused: dict[str, str] = {}
-    _load_into(files, refused, entries, [MOST_STUDENT_BYTES, MOST_STUDENT_FILES], depth=MOST_DEPTH + 1)
-    return files, refused
+    loader = _Loader(MOST_STUDENT_FILES, opens_zips=False)
+    loader.add(entries)
+    return loader.files, loader.refused
 
 
-def unpacked(files: dict[str, bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
+def unpacked(files: Mapping[str, bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
     """The same, with what each zip holds listed beside it, under the zip's name."""
-    inner: dict[str, bytes] = {}
-    refused: dict[str, str] = {}
-    entries = [Entry(tuple(path.split("/")), 0, partial(bytes, content)) for path, content in files.items()]
-    _load_into(inner, refused, entries, [MOST_STUDENT_BYTES, 2 * MOST_STUDENT_FILES], depth=0)
-    return inner, refused
+    loader = _Loader(2 * MOST_STUDENT_FILES, opens_zips=True)
+    loader.add([Entry(tuple(path.split("/")), 0, partial(bytes, content)) for path, content in files.items()])
+    return loader.files, loader.refused
 
 
-def _load_into(
-    files: dict[str, bytes], refused: dict[str, str], entries: list[Entry], room: list[int], depth: int
-) -> None:
-    # Notebooks first, so that a heap of other files cannot crowd them out.
-    for entry in sorted(entries, key=lambda each: (".ipynb" not in each.path.lower(), each.size)):
-        path = entry.path
-        while path in files:  # a zip may hold one name twice
-            path = f"{path}~"
-        try:
-            if entry.refused:
-                raise Unreadable(entry.refused)
-            if entry.size > room[0] or room[1] <= 0:
-                raise Unreadable(
-                    f"is past the limit for one student ({MOST_STUDENT_BYTES // 10**6} MB, "
-                    f"{MOST_STUDENT_FILES:,} files)"
-                )
-            room[:] = room[0] - entry.size, room[1] - 1
-            files[path] = entry.read()
-            if depth <= MOST_DEPTH and path.lower().endswith(".zip"):
-                if depth == MOST_DEPTH:
-                    raise Unreadable(f"is a zip more than {MOST_DEPTH} deep")
-                inside = _zip_entries(io.BytesIO(files[path]), 10 * MOST_STUDENT_FILES)
-                kept = [replace(each, parts=(*entry.parts, *each.parts)) for each in inside if not each.is_litter]
-                _load_into(files, refused, kept, room, depth + 1)
-        except Unreadable as error:
-            refused[path] = str(error)
+class _Loader:
+    """Reads entries until one student's allowance is used up."""
+
+    def __init__(self, most_files: int, opens_zips: bool) -> None:
+        self.files: dict[str, bytes] = {}
+        self.refused: dict[str, str] = {}
+        self._bytes_left, self._files_left = MOST_STUDENT_BYTES, most_files
+        self._opens_zips = opens_zips
+
+    def add(self, entries: list[Entry], depth: int = 0) -> None:
+        # Notebooks first, so that a heap of other files cannot crowd them out.
+        for entry in sorted(entries, key=lambda each: (".ipynb" not in each.path.lower(), each.size)):
+            path = entry.path
+            while path in self.files:  # a zip may hold one name twice
+                path = f"{path}~"
+            try:
+                self.files[path] = self._read(entry)
+                if self._opens_zips and path.lower().endswith(".zip"):
+                    self._open_zip(entry, self.files[path], depth)
+            except Unreadable as error:
+                self.refused[path] = str(error)
+
+    def _read(self, entry: Entry) -> bytes:
+        if entry.refused:
+            raise Unreadable(entry.refused)
+        if entry.size > self._bytes_left or self._files_left <= 0:
+            raise Unreadable(
+                f"is past the limit for one student ({MOST_STUDENT_BYTES // 10**6} MB, {MOST_STUDENT_FILES:,} files)"
+            )
+        self._bytes_left -= entry.size
+        self._files_left -= 1
+        return entry.read()
+
+    def _open_zip(self, entry: Entry, content: bytes, depth: int) -> None:
+        if depth == MOST_DEPTH:
+            raise Unreadable(f"is a zip more than {MOST_DEPTH} deep")
+        inside = _zip_entries(io.BytesIO(content), 10 * MOST_STUDENT_FILES)
+        self.add([replace(each, parts=(*entry.parts, *each.parts)) for each in inside if not each.is_litter], depth + 1)

@@ -11,6 +11,18 @@ class Unreadable(HousefitError):
     """A file is not what it should be. Within a class, it costs only its own submission."""
 
 
+class NotOurs(Unreadable):
+    """A sound notebook that belongs to another assignment."""
+
+
+class NewerFormat(HousefitError):
+    def __init__(self, what: str, found: int, known: int) -> None:
+        super().__init__(
+            f"{what} was written by a newer housefit: its format is {found}, and this one reads up to {known}. "
+            "Upgrade housefit. Nothing was changed."
+        )
+
+
 class RunnerFault(HousefitError):
     """The machinery around a student's code failed, so no mark can be given."""
 
