@@ -15,8 +15,9 @@ FLOORS = [
     {"lms"},
     {"handins"},
     {"handout", "gradebook", "pages", "samples"},
-    {"assessment"},
-    {"grading", "releasing", "exporting", "gradescope"},
+    {"assessment", "publishing"},
+    {"class_run"},
+    {"grading", "releasing", "exporting", "deadlines", "gradescope"},
     {"cli"},
     {"__main__", "nbgrader_steps"},
 ]

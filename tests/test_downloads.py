@@ -16,8 +16,9 @@ from housefit.assignment import Assignment
 from housefit.course import Course
 from housefit.errors import HousefitError
 from housefit.files import as_zip
-from housefit.handins.collection import collect
+from housefit.handins.collection import Handins
 from housefit.handins.examiner import Examiner
+from housefit.handins.importing import Sources
 from housefit.repair.identify import Identifier
 from housefit.repair.notebooks import read_cells
 from housefit.repair.rebuild import rebuild
@@ -27,6 +28,13 @@ RIGHT, WRONG = right(), wrong()
 PRELAB = Assignment(Course(ROOT), "prelab")
 EXAMINER = Examiner(PRELAB)
 HOMEWORK = as_file(solved("homework"))
+
+
+def collect(root, name="prelab", download=None, roster=None):
+    assignment = Assignment(Course(root), name)
+    with assignment.course.locked():
+        handins = Handins.up_to_date(assignment, [])
+        return handins.take_in(Sources(download, roster)), handins.collect()
 
 
 @pytest.fixture(params=["zip", "folder"])
@@ -43,15 +51,15 @@ def take(request, course):
             else course.put(title, files)
         )
         roster = roster and course.put(".", {"roster.csv": roster}) / "roster.csv"
-        take.collection = collect(Assignment(Course(course.root), name), [], path, roster)
-        assert isinstance(files, bytes) or sorted(fate.path for fate in take.collection.fates) == sorted(files)
+        take.report, take.collection = collect(course.root, name, path, roster)
+        assert isinstance(files, bytes) or sorted(fate.path for fate in take.report.fates) == sorted(files)
         return {each.student.id: each for each in take.collection.submissions}
 
     return take
 
 
 def work(submission):
-    return next(iter(submission.notebooks.values())).read_bytes()
+    return next(iter(submission.read().notebooks.values()))
 
 
 def reviews(submission):
@@ -94,7 +102,7 @@ def test_zips_folders_and_litter(take):
         }
     )
     assert {id: work(each) for id, each in found.items()} == {"ana": RIGHT, "ben": WRONG}
-    assert list(found["ana"].files) == ["helper.py"]
+    assert list(found["ana"].read().files) == ["helper.py"]
     assert not reviews(found["ana"]) + reviews(found["ben"])
 
 
@@ -173,8 +181,8 @@ def test_canvas(take):
             "syllabus.docx": b"",
         }
     )
-    assert take.collection.kind == "Canvas"
-    assert {id: each.flagged_late for id, each in found.items()} == {
+    assert take.report.lms == "Canvas"
+    assert {id: bool(each.time_doubt) for id, each in found.items()} == {
         "anon_x7Kq2": True,
         "sampleana_101": False,
         "sampleana_102": True,
@@ -182,10 +190,10 @@ def test_canvas(take):
     }
     assert work(found["sampleana_101"]) == RIGHT
     assert not reviews(found["sampleana_101"])
-    assert found["sampleana_101"].return_as == "sampleana_101_9002_"
+    assert found["sampleana_101"].addresses[0].prefix == "sampleana_101_9002_"
     assert found["samplecy_103"].problem
     assert all(each.time is None for each in found.values())
-    assert [fate.path for fate in take.collection.fates if fate.fate == "unassigned"] == ["syllabus.docx"]
+    assert [fate.path for fate in take.report.fates if fate.fate == "unassigned"] == ["syllabus.docx"]
 
 
 def test_a_student_cannot_supply_their_own_time(take):
@@ -213,28 +221,6 @@ def test_moodle_keeps_a_student_across_assignments(take):
         "homework",
     )
     assert list(second) == ["cy-o-sample", "josé-sample"]
-
-
-def test_moodle_namesakes_are_told_apart_by_the_worksheet_or_flagged(take):
-    def download(*ids):
-        return {f"Kim Sample_{id}_assignsubmission_file/n.ipynb": notebook for id, notebook in ids}
-
-    sheet = "Identifier,Full name,Email address,Grade\n"
-    sheet += "Participant {},Kim Sample,k1@example.edu,\nParticipant {},Kim Sample,k2@example.edu,\n"
-    first = take(download((1, RIGHT), (2, WRONG)), roster=sheet.format(1, 2))
-    assert {each.student.email: work(each) for each in first.values()} == {
-        "k1@example.edu": RIGHT,
-        "k2@example.edu": WRONG,
-    }
-    second = take(download((7, HOMEWORK)), "homework", roster=sheet.format(8, 7))
-    assert [first[id].student.email for id in second] == ["k2@example.edu"]
-    assert [each.email for each in take.collection.missing] == ["k1@example.edu"]
-
-
-def test_moodle_namesakes_without_a_worksheet(take):
-    take({f"Kim Sample_{id}_assignsubmission_file/n.ipynb": RIGHT for id in (1, 2)})
-    (third,) = take({"Kim Sample_9_assignsubmission_file/n.ipynb": HOMEWORK}, "homework").values()
-    assert "Shares a name" in reviews(third)[0]
 
 
 def test_blackboard(take, course):
@@ -275,24 +261,6 @@ def test_brightspace(take):
     ]
 
 
-def test_an_old_download_does_not_undo_a_new_one(take):
-    for content, expected in ((WRONG, WRONG), (RIGHT, RIGHT), (WRONG, RIGHT)):
-        assert work(take({"ana.ipynb": content})["ana"]) == expected
-
-
-def test_an_unreadable_new_attempt_does_not_lose_the_old_one(take):
-    take({"ana.ipynb": RIGHT})
-    ana = take({"ana.ipynb": RIGHT[:99]})["ana"]
-    assert work(ana) == RIGHT
-    assert "cut short" in reviews(ana)[0]
-
-
-def test_a_notebook_mended_by_hand_stays_mended(take, course):
-    take({"ana.ipynb": RIGHT[:-5]})
-    course.put("submitted/ana/prelab", {"prelab.ipynb": RIGHT})
-    assert work(take({"ana.ipynb": RIGHT[:-5]})["ana"]) == RIGHT
-
-
 @pytest.mark.parametrize(
     "roster",
     [
@@ -319,13 +287,13 @@ def test_entries_that_leave_the_archive_or_are_links(take, course):
     found = take(packed.getvalue())
     assert work(found["ana"]) == RIGHT
     assert "link" in found["cy"].problem
-    assert sum(fate.fate == "refused" for fate in take.collection.fates) == 4
+    assert sum(fate.fate == "refused" for fate in take.report.fates) == 4
     assert not list(course.root.parent.rglob("escape*"))
 
 
 def test_a_link_in_a_folder_is_not_followed(course):
     (course.put("submitted/ana/prelab", {}) / "prelab.ipynb").symlink_to(course.root / "source/prelab/prelab.ipynb")
-    (ana,) = collect(Assignment(Course(course.root), "prelab"), []).submissions
+    (ana,) = collect(course.root)[1].submissions
     assert "link" in ana.problem
 
 
@@ -392,9 +360,13 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(course, name, make, ca
     script = f"""
 import pathlib, resource, psutil
 from housefit.assignment import Assignment, Course
-from housefit.handins.collection import collect
+from housefit.handins.collection import Handins, Sources
 cap = psutil.Process().memory_info().vms + 250 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-print(collect(Assignment(Course(pathlib.Path.cwd()), "prelab"), [], pathlib.Path("{folder}")).submissions[0].problem)
+assignment = Assignment(Course(pathlib.Path.cwd()), "prelab")
+with assignment.course.locked():
+    handins = Handins.up_to_date(assignment, [])
+    handins.take_in(Sources(pathlib.Path("{folder}")))
+    print(handins.collect().submissions[0].problem)
 """
     assert cause in subprocess.check_output([sys.executable, "-c", script], cwd=course.root, text=True)

@@ -2,17 +2,17 @@ import csv
 import io
 import zipfile
 
+import nbformat
+import openpyxl
 import pytest
+from office import canvas_sheet, moodle, work, worksheet
 from support import Sandbox, right, wrong
 
 from housefit.assignment import Assignment
 from housefit.course import Course
 from housefit.errors import HousefitError
 from housefit.exporting import export
-from housefit.gradebook.book import open_book
-from housefit.gradebook.totals import settle
-from housefit.handins.collection import collect
-from housefit.lms.sheets import read_sheet
+from housefit.files import as_zip
 
 CANVAS = [
     ["Student", "ID", "SIS Login ID", "Section", "Quiz 1 (70)", "Prelab: regression (71)", "Current Score"],
@@ -23,7 +23,13 @@ CANVAS = [
     ["Sample, Dee", "104", "dee", "A", "", "", ""],
     ["Sample, Eve", "105", "eve", "A", "", "", ""],
 ]
-CANVAS_MARKS = ["10.00", "10.00", "8.75", "EX", "", ""]
+# Canvas applies every cell that it is sent, so other columns and the rows without a new mark stay at home.
+UPLOAD = [
+    ["Student", "ID", "SIS Login ID", "Section", "Prelab: regression (71)"],
+    ["    Points Possible", "", "", "", "10.00"],
+    ["Sample, Anaïs", "101", "007", "A", "10.00"],
+    ["Sample, Ben", "102", "ben", "A", "8.75"],
+]
 MOODLE = [
     ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade", "Last modified (grade)"],
     ["Participant 7", "Zoë Sample", "z@example.edu", "Submitted", "", "100.00", "-"],
@@ -76,16 +82,12 @@ def graded(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fill(graded):
-    assignment = Assignment(Course(graded.root), "prelab")
-    with open_book(assignment) as book:
-        collection = collect(assignment, book.students())
-        standings = settle(book, collection)
-
     def fill(data, column=None):
-        sheet = read_sheet(graded.put(".", {"sheet.csv": data}) / "sheet.csv")
-        export(assignment, sheet, standings, collection.submissions, graded.root / "out.csv", column)
+        assignment = Assignment(Course(graded.root), "prelab")
+        with assignment.course.locked():
+            export(assignment, graded.put(".", {"sheet.csv": data}) / "sheet.csv", graded.root / "out.csv", column)
         text = (graded.root / "out.csv").read_bytes().decode("utf-8-sig")
-        return list(csv.reader(io.StringIO(text, newline=""), delimiter=sheet.delimiter))
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=";" if ";" in text else ","))
 
     return fill
 
@@ -100,7 +102,7 @@ def with_marks(rows, column, marks):
 def test_canvas(graded):
     graded.put(".", {"canvas.csv": saved(CANVAS)})
     output = graded.run("export", "prelab", "canvas.csv", "-o", "up/load.csv")
-    assert (graded.root / "up/load.csv").read_bytes() == saved(with_marks(CANVAS, 5, CANVAS_MARKS)).encode()
+    assert (graded.root / "up/load.csv").read_bytes() == saved(UPLOAD).encode()
     for line in (
         "no submission (1): Sample, Eve",
         "left as it was (1): Sample, Dee",
@@ -109,11 +111,15 @@ def test_canvas(graded):
         assert line in output
     with zipfile.ZipFile(graded.root / "up/load-feedback.zip") as pages:
         assert len(pages.namelist()) == 4
-        assert b"exactly twice" in pages.read("sampleben_LATE_102_92_prelab-feedback.html")
+        notebook = nbformat.reads(pages.read("sampleben_LATE_102_92_feedback.ipynb"), 4)
+    nbformat.validate(notebook)
+    for words in ("1.75 / 2", "exactly twice", "def cost_lin", "image/png"):
+        assert words in str(notebook)
+    assert "hidden_test" not in str(notebook)
 
 
 def test_moodle(graded, fill):
-    assert fill(saved(MOODLE)) == with_marks(MOODLE, 4, ["87.50", ""])
+    assert fill(saved(MOODLE)) == with_marks(MOODLE, 4, ["87.50", ""])[:2]
     with zipfile.ZipFile(graded.root / "out-feedback.zip") as pages:
         assert pages.namelist() == ["Zoë Sample_7_assignsubmission_file_/prelab-feedback.html"]
 
@@ -132,11 +138,11 @@ def test_moodle(graded, fill):
     ids=["bom", "windows", "utf-16", "mac", "quoted", "sep", "title-and-gaps"],
 )
 def test_a_sheet_saved_again(fill, data):
-    assert fill(data) == with_marks(CANVAS, 5, CANVAS_MARKS)
+    assert fill(data) == UPLOAD
 
 
 def test_decimal_commas_stay_decimal_commas(fill):
-    assert fill(saved(german(CANVAS), ";")) == german(with_marks(CANVAS, 5, CANVAS_MARKS))
+    assert fill(saved(german(CANVAS), ";")) == german(UPLOAD)
     assert fill(saved(german(MOODLE), ";"))[1][4] == "87,50"
 
 
@@ -152,7 +158,7 @@ def test_names_survive_an_ascii_locale(graded):
 
 
 def test_the_column_can_be_named(fill):
-    assert [row[4] for row in fill(saved(CANVAS), "Quiz 1")][2:4] == ["5.00", "EX"]
+    assert [row[4] for row in fill(saved(CANVAS), "Quiz 1")][2:4] == ["5.00", "5.00"]
 
 
 @pytest.mark.parametrize(
@@ -167,9 +173,48 @@ def test_the_column_can_be_named(fill):
         ("name,score\nAna,1\n", "neither"),
         ("1,2\n3,4\n", "no header"),
         (b"PK\x03\x04", "workbook"),
+        (saved(UPLOAD).replace("Prelab: regression", "Quiz"), "--column"),
+        (saved(CANVAS).replace("102", "101"), "several students"),
     ],
     ids=lambda value: value if len(value) < 16 and isinstance(value, str) else "",
 )
 def test_a_sheet_that_could_be_misread_is_refused(fill, data, cause):
     with pytest.raises(HousefitError, match=cause):
         fill(data)
+
+
+def test_a_workbook(fill):
+    workbook, data = openpyxl.Workbook(), io.BytesIO()
+    workbook.active.append(["My notes"])
+    tab = workbook.create_sheet("Grades")
+    for row in CANVAS:
+        tab.append([float(cell) if cell[:1] in tuple("123456789") else cell or None for cell in row])
+    workbook.save(data)
+    assert fill(data.getvalue())[2:] == UPLOAD[2:]
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_upload(office):
+    uploads = {"a_1_5_n.zip": as_zip({"n.ipynb": work(1)}), "b_2_6_n.html": b"<html>", "c_3_7_n.pdf": b"%PDF"}
+    office.grade(uploads | {"d_4_8_linked.ipynb": work(2), "e_5_text.html": b"<html>"})
+    files = office.export(canvas_sheet(*((name, user, name) for user, name in enumerate("abcde", start=1))))[1]
+    assert list(files) == ["a_1_5_feedback.zip", "b_2_6_feedback.html", "d_4_8_feedback.ipynb"]
+    assert zipfile.ZipFile(io.BytesIO(files["a_1_5_feedback.zip"])).namelist() == ["alpha-feedback.html"]
+    assert b"not a zero" in files["b_2_6_feedback.html"]
+    assert [ids for reason, ids in office.exported.lists.items() if "No feedback" in reason] == [["e_5"], ["c_3"]]
+
+
+def test_anonymous_grading(office):
+    office.grade({"anon_x7Kq2_5_n.ipynb": work(1), "LATE_anon_b1_6_n.ipynb": work(2)})
+    sheet = office.file("sheet.csv", canvas_sheet(("Sample, Ana", 1, "ana")))
+    assert "graded anonymously" in office.run("export", "alpha", sheet, "-o", "up.csv", status=1)
+    assert not (office.root / "up.csv").exists()
+    with zipfile.ZipFile(office.root / "up-feedback.zip") as pages:
+        assert pages.namelist() == ["LATE_anon_b1_6_feedback.ipynb", "anon_x7Kq2_5_feedback.ipynb"]
+
+
+def test_moodle_is_sent_no_blank_comment_and_the_way_to_send_corrections_is_given(office):
+    office.grade({moodle("=Ana Sample", 1): work(1)})
+    (row,), _ = office.export(worksheet((1, "=Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")))
+    assert (row["Full name"], row["Grade"], row["Last modified (grade)"]) == ("'=Ana Sample", "1.00", "-")
+    assert "Feedback comments" not in row
+    assert "Allow updating records" in " ".join(office.exported.advice)

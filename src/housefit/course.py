@@ -55,6 +55,7 @@ class Course:
     """A folder in nbgrader's layout."""
 
     root: Path
+    new_zone: ZoneInfo | None = None  # holds in place of the one in the settings, until `save_zone`
 
     @classmethod
     def containing(cls, folder: Path) -> "Course":
@@ -106,22 +107,28 @@ class Course:
     def feedback(self, student: str, name: str) -> Path:
         return self.root / "feedback" / student / name
 
+    def plots(self, student: str, name: str) -> Path:
+        return self.reports(name) / "plots" / student
+
     @property
     def handins(self) -> Path:
         return self.root / "handins"
 
-    @cached_property
+    @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    @property
     def staging(self) -> Path:
-        """Where files are written before they are moved into place."""
-        folder = self.root / ".housefit" / "staging"
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        """Where files are written before they are moved into place. It exists while the course is locked."""
+        return self.root / ".housefit" / "staging"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the course against other housefit commands."""
         from filelock import FileLock, Timeout
 
+        self.staging.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.staging.parent / "lock")
         try:
             held = lock.acquire(timeout=0)
@@ -146,18 +153,16 @@ class Course:
 
     @property
     def zone(self) -> ZoneInfo:
-        return zone_named(self._settings.get("timezone", "UTC"))
+        return self.new_zone or zone_named(self._settings.get("timezone", "UTC"))
 
-    def with_zone(self, name: str) -> "Course":
-        """Save a new time zone, keeping the rest of the settings file as it was written."""
+    def save_zone(self) -> None:
+        """Write the zone into the settings file, and keep the rest of it as it was written."""
         import tomlkit
 
         path = self.root / SETTINGS
         settings = tomlkit.parse(path.read_text(encoding="utf-8-sig") if self._settings else "")
-        settings["timezone"] = zone_named(name).key
-        with self.locked():
-            write_file(path, tomlkit.dumps(settings), self.staging)
-        return Course(self.root)
+        settings["timezone"] = self.zone.key
+        write_file(path, tomlkit.dumps(settings), self.staging)
 
     @property
     def limits(self) -> Limits:

@@ -1,20 +1,34 @@
-"""Fills in an LMS's grade sheet, and packs the feedback under the names that it takes back."""
+"""The flow of an export: match a grade sheet with the class, fill it in, and pack the feedback."""
 
-import csv
-import io
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from .assignment import Assignment
 from .errors import HousefitError
 from .files import as_zip, write_file
+from .handins.collection import Handins
+from .handins.counting import Counting
+from .handins.history import History
+from .handins.importing import Sources
+from .handins.participants import assignment_of, downloaded_scopes, in_scope, numberings, worksheet_scope
 from .handins.register import Register
-from .lms.sheets import Sheet
-from .results import Standing, Submission
+from .lms.identity import Kind
+from .lms.returns import canvas_file, moodle_folder
+from .lms.rosters import Listed, students_on
+from .lms.sheets import Sheet, read_sheet
+from .lms.uploads import ADVICE, Upload
+from .pages.feedback import FeedbackWriter
+from .publishing import opened, publish, read_handins
+from .results import ReturnAddress, Standing, Submission
 
-EXCUSED = ("ex", "excused")
+ANONYMOUS = (
+    "This was graded anonymously, so nothing says whose marks they are, and Canvas imports none until the names are "
+    "shown. Type them into SpeedGrader from grades.csv. Or, once the names are shown, take this import back with "
+    "`housefit undo`, grade a new download and export again."
+)
 
 
 @dataclass
@@ -22,113 +36,147 @@ class Exported:
     column: str
     filled: int = 0
     feedback: Path | None = None
-    lists: dict[str, list[str]] = field(default_factory=dict)  # whom to look at, by reason
-
-    def mention(self, reason: str, who: str) -> None:
-        self.lists.setdefault(reason, []).append(who)
+    lists: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # whom to look at, by reason
+    advice: list[str] = field(default_factory=list)
 
 
-def export(
-    assignment: Assignment,
-    sheet: Sheet,
-    standings: Sequence[Standing],
-    submissions: Sequence[Submission],
-    out: Path,
-    title: str | None,
-) -> Exported:
-    column = grade_column(sheet, assignment, title)
-    done = Exported(sheet.header[column].strip())
-    rows = [(row, who) for row in sheet.rows if (who := sheet.identity(row, assignment.name))]
-    if not rows:
-        raise HousefitError(f"{sheet.name} lists no students.")
-    ids = Register(assignment.course).find([who for _, who in rows])
-    by_id = {each.student.id: each for each in standings if each.status != "missing"}
-    decimal_comma = sheet.delimiter != "," and any(
-        re.fullmatch(r"\d+,\d+", cell.strip()) for row in sheet.rows for cell in row
-    )
-    for (row, who), id in zip(rows, ids, strict=True):
-        standing, name = by_id.get(id or ""), who.name or next(iter(who.keys.values()))
-        if row[column].strip().lower() in EXCUSED:
-            done.mention("Excused, and left so", name)
-        elif standing is None:
-            done.mention("On the sheet, with no submission", name)
-        elif standing.total is None:
-            done.mention("No mark, so left as it was", name)
-        else:
-            score = f"{standing.total / (assignment.points or 1) * _maximum(sheet, row, column):.2f}"
-            row[column] = score.replace(".", ",") if decimal_comma else score
-            done.filled += 1
-            if standing.status == "needs-review":
-                done.mention("Filled in, but needs review", name)
-    for id in sorted(by_id.keys() - set(ids)):
-        done.mention("Handed in, but not on the sheet", id)
-
-    text = io.StringIO()
-    csv.writer(text, delimiter=sheet.delimiter).writerows([sheet.header, *sheet.rows])
+def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | None) -> Exported:
+    if out.suffix.lower() in (".xlsx", ".xls"):
+        raise HousefitError(f"Canvas and Moodle import only CSV. Give -o a name such as {out.stem}.csv.")
+    sheet = read_sheet(sheet_path)
+    upload, rows = Upload(sheet, assignment.name, title), students_on(sheet, assignment.name)
+    done = Exported(sheet.header[upload.column].strip())
+    handins = read_handins(assignment)
+    if not Counting(handins.history).collection().submissions:
+        raise HousefitError(f"Nothing has been handed in for {assignment.name}. Run `housefit grade` first.")
+    if sheet.lms == "Moodle" and any(row.group for row in rows) and not handins.history.groups:
+        _learn_teams(handins, sheet_path, rows, done)
+    counting = Counting(handins.history)
+    on_sheet = _match(counting, sheet, rows, done)
+    with opened(assignment, handins) as (book, collection):
+        standings = {each.student.id: each for each in publish(book, collection).standings}
+        _fill_in(upload, on_sheet, standings, done)
+        wanted = []
+        for each in collection.submissions:
+            if counting.register.people[each.student.id].values(Kind.ANONYMOUS):
+                done.advice = [ANONYMOUS]
+            elif each.student.id not in on_sheet:
+                done.lists["Handed in, but not on the sheet"].append(each.student.id)
+                continue
+            wanted.append(each)
+        pages = _feedback_files(assignment, sheet.lms, wanted, on_sheet, standings, done)
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_file(out, text.getvalue().encode("utf-8-sig" if sheet.marked_utf8 else "utf-8"), out.parent)
-    on_sheet = {id: who for (_, who), id in zip(rows, ids, strict=True)}
-    pages = {}
-    for submission in (each for each in submissions if each.student.id in on_sheet):
-        prefix, who = submission.return_as, on_sheet[submission.student.id]
-        if sheet.lms == "Moodle" and not prefix.endswith("/"):
-            folder = re.sub(r"[^\w .-]", "", who.name)
-            prefix = f"{folder}_{who.keys[f'moodle-{assignment.name}']}_assignsubmission_file_/"
-        if not prefix or prefix.endswith("/") != (sheet.lms == "Moodle"):
-            done.mention("No feedback packed, because the work did not come from Canvas", submission.student.id)
-            continue
-        for page in sorted(assignment.course.feedback(submission.student.id, assignment.name).glob("*.html")):
-            pages[f"{prefix}{page.stem}-feedback.html"] = page.read_bytes()
-    done.feedback = out.with_name(f"{out.stem}-feedback.zip")
-    write_file(done.feedback, as_zip(pages), out.parent)
+    if upload.rows:
+        write_file(out, upload.as_csv(), out.parent)
+        done.advice += ADVICE[sheet.lms]
+    if pages:
+        done.feedback = out.with_name(f"{out.stem}-feedback.zip")
+        write_file(done.feedback, as_zip(pages), out.parent)
     return done
 
 
-def grade_column(sheet: Sheet, assignment: Assignment, title: str | None) -> int:
-    if not sheet.lms:
+def _learn_teams(handins: Handins, sheet: Path, rows: Sequence[Listed], done: Exported) -> None:
+    """A team download that was graded without its worksheet gets its members now."""
+    counting = Counting(handins.history)
+    groups = dict.fromkeys((row.group for row in rows), ())
+    counting.register.recognise_teams(handins.history.assignment, groups)
+    if any(counting.register.people[id].values(Kind.TEAM) for id in counting.piles):
+        _own_scope(sheet.name, rows, handins.history, counting.register)
+        handins.take_in(Sources(roster=sheet))
+        done.lists["Teams whose members were read from this worksheet"] = sorted(handins.history.groups)
+
+
+def _own_scope(sheet: str, rows: Sequence[Listed], history: History, register: Register) -> str:
+    """The scope of a Moodle worksheet's numbers, which has to be this assignment's."""
+    name, known = history.assignment, numberings(register.people.values())
+    scope = worksheet_scope([row.who for row in rows], name, known, downloaded_scopes(history))
+    if assignment_of(scope) != name:
         raise HousefitError(
-            f"{sheet.name} is neither a Canvas gradebook (columns Student, ID, "
-            "Section) nor a Moodle worksheet (Identifier, Grade)."
+            f"{sheet} has the participant numbers of {assignment_of(scope)}, so uploading it would overwrite the "
+            f"grades there. Download the grading worksheet of {name} from Moodle."
         )
+    return scope
+
+
+def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Exported) -> dict[str, Listed]:
+    """The row of each student who has handed in."""
+    register = counting.register
+    rows = list({row.who: row for row in rows}.values())
+    records = [row.who for row in rows]
     if sheet.lms == "Moodle":
-        return sheet.column("grade") or 0
-
-    def squashed(text: str) -> str:
-        return re.sub(r"[\W_]", "", text).casefold()
-
-    titles = {
-        place: found[1]
-        for place, text in enumerate(sheet.header)
-        if (found := re.fullmatch(r"\s*(.*?)\s*\(\d+\)\s*", text))
-    }
-    wanted = squashed(title or assignment.name)
-    exact = [place for place, text in titles.items() if wanted in (squashed(text), squashed(sheet.header[place]))]
-    fitting = exact or [place for place, text in titles.items() if wanted in squashed(text)]
-    if not fitting and not title and len(titles) == 1:
-        others = [squashed(name) for name in assignment.course.assignments()]
-        fitting = [place for place, text in titles.items() if not any(name in squashed(text) for name in others)]
-    if len(fitting) != 1:
-        choices = ", ".join(repr(sheet.header[place]) for place in fitting or titles) or "none"
-        raise HousefitError(
-            f"{sheet.name}: cannot tell which column is {title or assignment.name}. Name one with --column. It has: "
-            f"{choices}."
-        )
-    return fitting[0]
+        scope = _own_scope(sheet.name, rows, counting.history, register)
+        records = [in_scope(who, scope) for who in records]
+    matches = register.find(records, {})
+    for match in matches:  # it does not matter which of two a row is, if neither has a mark to send
+        if not any(map(counting.choice, match.candidates)):
+            match.candidates = set()
+    register.refuse_doubts(records, matches, sheet.name)
+    on_sheet = {}
+    for row, match in zip(rows, matches, strict=True):
+        if match.id and counting.submission(match.id):
+            on_sheet[match.id] = row
+            if not match.proven:
+                done.lists["Matched by name alone"].append(f"{_name(row)} as {match.id}")
+        else:
+            done.lists["On the sheet, with no submission"].append(_name(row))
+    return on_sheet
 
 
-def _maximum(sheet: Sheet, row: list[str], column: int) -> float:
-    if sheet.lms == "Canvas":
-        row = next(filter(sheet.is_points_row, sheet.rows), [])
-        if not row:
-            raise HousefitError(f"{sheet.name} has lost its Points Possible row. Export it again from Canvas.")
-    text = row[column].strip() if sheet.lms == "Canvas" else sheet.cell(row, "maximum grade")
-    # Three digits after the only mark could be thousands or decimals, and so do not match.
-    number = re.fullmatch(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d))(?:[.,](\d{1,2}|\d{4,}))?([Ee]\+?\d\d?)?", text)
-    maximum = float(re.sub(r"\D", "", number[1]) + f".{number[2] or 0}{number[3] or ''}") if number else 0
-    if not maximum:
-        where = "Maximum Grade" if sheet.lms == "Moodle" else "the Points Possible row"
-        raise HousefitError(
-            f"{sheet.name}: {where} reads {text!r} for {sheet.header[column].strip()}. Marks are scaled to it, "
-            "so it must be a plain number above 0, such as 10.00."
-        )
-    return maximum
+def _fill_in(upload: Upload, on_sheet: dict[str, Listed], standings: dict[str, Standing], done: Exported) -> None:
+    for id, row in on_sheet.items():
+        standing = standings[id]
+        if upload.is_excused(row.row):
+            done.lists["Excused, and left so"].append(_name(row))
+        elif upload.is_locked(row.row):
+            done.lists["Locked in Moodle, so left as it was"].append(_name(row))
+        elif standing.total is None:
+            done.lists["No mark, so left as it was"].append(_name(row))
+        else:
+            upload.add(row.row, standing.total / (standing.maximum or 1))
+            done.filled += 1
+            if standing.status == "needs-review":
+                done.lists["Filled in, but needs review"].append(_name(row))
+            if upload.lms == "Moodle" and standing.total == 0:
+                done.lists["A zero, which some versions of Moodle skip"].append(_name(row))
+            if upload.lms == "Moodle" and standing.total > standing.maximum:
+                done.lists["Above the maximum, which Moodle skips"].append(_name(row))
+
+
+def _feedback_files(
+    assignment: Assignment,
+    lms: str,
+    submissions: Sequence[Submission],
+    on_sheet: dict[str, Listed],
+    standings: dict[str, Standing],
+    done: Exported,
+) -> dict[str, bytes]:
+    readers: dict[ReturnAddress, list[Standing]] = defaultdict(list)
+    for each in submissions:
+        addresses = [address for address in each.addresses if address.prefix.endswith("/") == (lms == "Moodle")]
+        if lms == "Moodle":
+            folder = moodle_folder(addresses, on_sheet.get(each.student.id))
+            addresses = [ReturnAddress(folder)] if folder else []
+        if not addresses:
+            done.lists[f"No feedback packed, because {lms} has no file of theirs to answer"].append(each.student.id)
+        for address in addresses:
+            readers[address].append(standings[each.student.id])
+    writer = FeedbackWriter(assignment)
+    files: dict[str, bytes] = {}
+    for address, group in readers.items():
+        ids = [each.student.id for each in group]
+        notebook = (address.notebooks or [assignment.masters[0].name])[0]
+        if len({repr((each.parts, each.total, each.comments)) for each in group}) > 1:
+            done.lists["No feedback packed, because a group gets one file and theirs differ"] += ids
+        elif lms == "Moodle":
+            files |= {address.prefix + name: page for name, page in writer.pages(group[0]).items()}
+        elif packed := canvas_file(address, writer.pages(group[0]), partial(writer.as_notebook, group[0], notebook)):
+            files[packed[0]] = packed[1]
+            if len(group) > 1:
+                done.lists["One file for the group, which reaches all only in a group assignment"] += ids
+        else:
+            done.lists["No feedback packed, because Canvas would name it after a file that is no notebook"] += ids
+    return files
+
+
+def _name(row: Listed) -> str:
+    return row.who.name or row.who.handle

@@ -6,11 +6,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from .archives import folder_entries, load
+from .archives import folder_entries, load, unpacked
 from .assessment import Assessor
 from .assignment import Assignment
 from .course import Course
-from .handins.examiner import Examiner
+from .handins.examiner import Examiner, work_in
 from .results import Json
 from .runner.choice import start_runner
 from .runner.confinement import Isolation, why_unavailable
@@ -22,7 +22,8 @@ def results_for(root: Path) -> Json:
     settings = json.loads((root / "source" / "bundle.json").read_bytes())
     assignment = Assignment(Course(root / "source" / "course"), settings["assignment"])
     entries = [entry for entry in folder_entries(root / "submission") if not entry.is_litter]
-    found = Examiner(assignment).examine(*load(entries), order={})
+    files, refused = load(entries)
+    found = Examiner(assignment).examine(files, refused)
     if found.problem:  # Gradescope has no way to say "no mark"
         output = f"No mark: {found.problem}. Hand in your .ipynb notebook to get one."
         return {
@@ -33,15 +34,12 @@ def results_for(root: Path) -> Json:
             "extra_data": {"status": "no-mark"},
         }
 
+    work = work_in(unpacked(files)[0], found.notebooks)
     limits = replace(assignment.course.limits, memory_mb=min(assignment.course.limits.memory_mb, MEMORY_MB))
     isolation: Isolation = "user" if why_unavailable() else "landlock"
     secrets = [root / "source", root / "results", root]
     with closing(start_runner(assignment.course, assignment.name, isolation, secrets, limits)) as runner:
-        notebooks, files = (
-            {name: found.files[path] for name, path in paths.items()}
-            for paths in (found.notebooks, found.beside_notebooks())
-        )
-        assessment = Assessor(assignment, runner).assess(notebooks, files)
+        assessment = Assessor(assignment, runner).assess(work.notebooks, work.files)
     review = [note.text for note in (*found.notes, *assessment.notes) if note.review]
     tests = [
         {

@@ -1,6 +1,6 @@
 """The records that pass between the stages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -30,19 +30,40 @@ class Student:
 
 
 @dataclass(frozen=True)
+class Work:
+    """What is run and marked of one attempt."""
+
+    notebooks: dict[str, bytes]  # by our notebook's name, without `.ipynb`
+    files: dict[str, bytes]  # the student's other files, by their path from the notebook
+
+    def as_files(self) -> dict[str, bytes]:
+        return self.files | {f"{name}.ipynb": content for name, content in self.notebooks.items()}
+
+
+@dataclass(frozen=True)
+class ReturnAddress:
+    """Where an LMS takes feedback on one uploaded file."""
+
+    prefix: str  # the start of the name that the feedback must have
+    file: str = ""  # the student's name for the upload
+    notebooks: tuple[str, ...] = ()  # which of ours it is, or holds
+    is_a_teams: bool = False  # it was uploaded in the name of a group
+
+
+@dataclass(frozen=True)
 class Submission:
-    """The attempt that counts for one student, as it lies in `submitted/`."""
+    """The attempt that counts for one student."""
 
     student: Student
     attempt: str  # a digest of the work: it changes when the work does, and only then
-    notebooks: dict[str, Path] = field(default_factory=dict)  # by our notebook's name, without `.ipynb`
-    files: dict[str, Path] = field(default_factory=dict)  # the student's other files, by relative path
-    time: datetime | None = None  # aware; None when the hand-in does not say
-    flagged_late: bool = False  # the LMS says late, without a time
+    read: Callable[[], Work]
+    time: datetime | None = None  # aware; None when nothing says
+    time_doubt: str = ""  # why it may be late, though there is no time
     problem: str = ""  # why there is nothing to mark
     notes: tuple[Note, ...] = ()
     bookkeeping: dict[str, bytes] = field(default_factory=dict)  # nbgrader's files, which follow the work
-    return_as: str = ""  # the start of the name under which the LMS takes feedback back
+    addresses: tuple[ReturnAddress, ...] = ()
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,20 +75,36 @@ class FileFate:
     reason: str = ""
 
 
+@dataclass
+class ImportReport:
+    """What an import found."""
+
+    lms: str = ""  # such as "Canvas"; "" when only sheets were given
+    fates: list[FileFate] = field(default_factory=list)
+    new: int = 0  # students who had handed in nothing before
+    changed: int = 0
+    unchanged: int = 0
+    remarks: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Collection:
-    """Everyone in one assignment, after any download was taken in."""
+    """Everyone in one assignment."""
 
     submissions: list[Submission]
     missing: list[Student]  # on the roster, with nothing handed in
-    kind: str = ""  # of the download, such as "Canvas"
-    fates: list[FileFate] = field(default_factory=list)
+    teams: dict[str, str] = field(default_factory=dict)  # ids under which a whole group handed in, and the group
 
-    def only(self, students: Sequence[str]) -> list[Submission]:
-        """The submissions of these students, or all if none is named."""
+    def groups(self) -> list[list[Submission]]:
+        """The submissions that share a hand-in, together. Most are alone."""
+        groups: dict[tuple[str, str], list[Submission]] = {}
+        for each in self.submissions:
+            groups.setdefault((each.group, "" if each.group else each.student.id), []).append(each)
+        return list(groups.values())
+
+    def require(self, students: Sequence[str]) -> None:
         if unknown := set(students) - {each.student.id for each in self.submissions}:
             raise HousefitError(f"There is no submission from {', '.join(sorted(unknown))}. The ids are in grades.csv.")
-        return [each for each in self.submissions if not students or each.student.id in students]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +133,16 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class GivenByHand:
+    """One score or comment that a person typed."""
+
+    cell: str  # as "notebook/cell"
+    column: str  # nbgrader's: manual_score, extra_credit or manual_comment
+    value: float | str
+    attempt: str = ""  # the work that it was given to, where that is known
+
+
+@dataclass(frozen=True)
 class Result:
     """What running and judging one attempt gave."""
 
@@ -105,7 +152,7 @@ class Result:
     notes: tuple[Note, ...] = ()
     problem: str = ""  # why there are no marks
     unanswered: tuple[str, ...] = ()  # answer cells left as given, as "notebook/cell"
-    outdated: dict[str, Any] = field(default_factory=dict)  # what was given by hand to an older attempt
+    outdated: tuple[GivenByHand, ...] = ()  # what was given by hand to another attempt
 
 
 @dataclass(frozen=True)
@@ -140,6 +187,7 @@ class Standing:
     lateness: str = ""
     comments: dict[str, str] = field(default_factory=dict)  # by "notebook/cell"
     notes: tuple[Note, ...] = ()
+    group: str = ""
 
     @property
     def mistakes(self) -> list[tuple[str, str]]:
@@ -151,5 +199,13 @@ class Standing:
 class Outcome:
     collection: Collection
     standings: list[Standing]
-    ran: int  # submissions whose code was run
     moved: list[tuple[str, float | None, float | None]]  # student, old total, new total
+    ran: int = 0  # hand-ins whose code was run
+    imported: ImportReport | None = None
+
+
+@dataclass(frozen=True)
+class Undone:
+    files: list[str]  # the names of what had been imported
+    kept_in: Path
+    withdrawn: list[str]  # the students who have no hand-in now

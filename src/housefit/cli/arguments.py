@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+LAYOUTS = ("canvas", "moodle", "blackboard", "brightspace", "folder")
+
 
 def _within(low: float, high: float, kind: Callable[[str], float] = float) -> Callable[[str], float]:
     def number(text: str) -> float:
@@ -15,6 +17,20 @@ def _within(low: float, high: float, kind: Callable[[str], float] = float) -> Ca
         return value
 
     return number
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, _, id = text.rpartition("=")
+    if not key or not id:
+        raise argparse.ArgumentTypeError("write it as KEY=ID")
+    return key, id
+
+
+def _add_running_options(add: Callable[..., object]) -> None:
+    add(
+        "-j", "--jobs", type=_within(1, 1024, int), metavar="N", help="submissions to run at once (default: one a core)"
+    )
+    add("--no-isolation", action="store_true", help="run student code with your own rights")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -43,17 +59,22 @@ def parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a folder, a zip or an LMS download (default: submitted/)",
     )
-    add("--roster", type=Path, metavar="CSV", help="who is in the class; an LMS's grade sheet will do")
+    add("--roster", type=Path, metavar="SHEET", help="who is in the class, as CSV or .xlsx; an LMS's sheet will do")
+    add("--groups", type=Path, metavar="SHEET", help="who is in which group; members share a hand-in and its mark")
+    add("--layout", choices=LAYOUTS, default="", help="where the download is from, if its names could mean two things")
+    add(
+        "--who",
+        action="append",
+        default=[],
+        type=_pair,
+        metavar="KEY=ID",
+        help='who a record is, if it could be several students; ID may be "new"',
+    )
     add("--student", action="append", default=[], metavar="ID", help="run only this student; may be repeated")
     add("--force", action="store_true", help="run unchanged work again")
-    add(
-        "-j",
-        "--jobs",
-        type=_within(1, 1024, int),
-        metavar="N",
-        help="submissions to run at once (default: one a core)",
-    )
-    add("--no-isolation", action="store_true", help="run student code with your own rights")
+    _add_running_options(add)
+
+    _add_running_options(command("undo", "take back the latest import; its files are kept, set aside"))
 
     command("feedback", "write the feedback and report again, after changes made in Formgrader")
 
@@ -82,7 +103,7 @@ def parser() -> argparse.ArgumentParser:
     add("--until", metavar="TIME")
 
     add = command("export", "fill in a Canvas gradebook or Moodle worksheet, and pack the feedback")
-    add("sheet", type=Path, metavar="SHEET", help="the CSV that the LMS gave you")
+    add("sheet", type=Path, metavar="SHEET", help="the sheet that the LMS gave you")
     add("-o", "--output", type=Path, required=True, metavar="OUT.csv")
     add("--column", metavar="TITLE", help="the assignment's column in a Canvas gradebook")
 

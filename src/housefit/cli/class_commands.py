@@ -1,126 +1,143 @@
 """The commands that deal with a class. nbgrader is imported late, while the runner is already warming up."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..course import Course
+from ..course import Course, zone_named
 from ..errors import HousefitError
+from ..results import Outcome
 from ..runner.choice import required_isolation, start_runner, usable_cores
+from ..runner.sessions import Runner
 from . import summary
 
 if TYPE_CHECKING:
-    from ..gradebook.book import Book
-    from ..results import Collection
+    from ..assignment import Assignment
+
+
+@contextmanager
+def _running(course: Course, arguments: Namespace, secrets: Sequence[Path] = ()) -> Iterator[Runner]:
+    isolation = "none" if arguments.no_isolation else required_isolation()
+    with course.locked(), closing(start_runner(course, arguments.name, isolation, secrets)) as runner:
+        yield runner
+
+
+def _assignment(course: Course, name: str) -> "Assignment":
+    """Call it with the course locked. A gradebook that was put into a fresh course brings its time zone."""
+    from ..assignment import Assignment
+    from ..gradebook.book import read_book
+
+    assignment = Assignment(course, name)
+    if course.new_zone or course.zone.key != "UTC" or (course.root / "reports").exists():
+        return assignment
+    with read_book(assignment) as book:
+        zones = [zone for zone in (book.zones_of_due_dates() if book else []) if zone != "UTC"]
+    if not zones:
+        return assignment
+    course = replace(course, new_zone=zone_named(zones[0]))
+    course.save_zone()
+    print(f"The gradebook's due dates are in {course.zone.key}, so that is now the course's zone.")
+    return Assignment(course, name)
 
 
 def grade(arguments: Namespace) -> int:
     course = Course.here(arguments.name)
-    if arguments.download and not arguments.download.exists():
-        raise HousefitError(f"{arguments.download} does not exist.")
-    isolation = "none" if arguments.no_isolation else required_isolation()
-    secrets = [path for path in (arguments.download, arguments.roster) if path]
-    with course.locked(), closing(start_runner(course, arguments.name, isolation, secrets)) as runner:
+    download = arguments.download
+    if download and not download.exists():
+        raise HousefitError(f"{download} does not exist.")
+    if download and download.resolve() == course.root / "submitted":
+        download = None
+    secrets = [path for path in (download, arguments.roster, arguments.groups) if path]
+    with _running(course, arguments, secrets) as runner, summary.progress() as progress:
         from .. import grading
-        from ..assignment import Assignment
 
-        request = grading.Request(
-            arguments.download,
-            arguments.roster,
-            arguments.student,
-            arguments.force,
-            arguments.jobs or usable_cores(),
-        )
-        with summary.progress() as progress:
-            outcome = grading.grade(Assignment(course, arguments.name), runner, request, progress)
+        sources = grading.Sources(download, arguments.roster, arguments.groups, arguments.layout, dict(arguments.who))
+        request = grading.Request(sources, arguments.student, arguments.force, arguments.jobs or usable_cores())
+        outcome = grading.grade(_assignment(course, arguments.name), runner, request, progress)
     summary.after_grading(course, arguments.name, outcome, arguments.student)
-    return any(
-        each.status == "no-mark" and each.student.id in (arguments.student or [each.student.id])
-        for each in outcome.standings
-    )
+    return _exit_status(outcome, arguments.student)
 
 
-@contextmanager
-def _gradebook(course: Course, name: str) -> Iterator[tuple["Book", "Collection"]]:
-    from ..assignment import Assignment
-    from ..gradebook.book import open_book
-    from ..gradebook.cells import sync_cells
-    from ..handins.collection import collect
+def undo(arguments: Namespace) -> int:
+    course = Course.here(arguments.name)
+    with _running(course, arguments) as runner, summary.progress() as progress:
+        from .. import grading
 
-    with course.locked(), open_book(Assignment(course, name)) as book:
-        sync_cells(book)
-        yield book, collect(book.assignment, book.students())
+        assignment = _assignment(course, arguments.name)
+        summary.after_undo(course, grading.undo(assignment))
+        outcome = grading.grade(assignment, runner, grading.Request(jobs=arguments.jobs or usable_cores()), progress)
+    summary.after_grading(course, arguments.name, outcome, ())
+    return 0
+
+
+def _exit_status(outcome: Outcome, students: Sequence[str]) -> int:
+    unmarked = {each.student.id for each in outcome.standings if each.status == "no-mark"}
+    return int(bool(unmarked & set(students) if students else unmarked))
 
 
 def feedback(arguments: Namespace) -> None:
-    course = Course.here(arguments.name)
-    from ..grading import publish
+    from ..publishing import republish
 
-    with _gradebook(course, arguments.name) as (book, collection):
-        outcome = publish(book, collection)
-    summary.moves(outcome)
+    course = Course.here(arguments.name)
+    with course.locked():
+        summary.moves(republish(_assignment(course, arguments.name)))
     summary.places(course, arguments.name)
 
 
 def due(arguments: Namespace) -> None:
-    course = Course.here(arguments.name)
-    from ..gradebook.lateness import Deadlines
-    from ..grading import publish
+    from .. import deadlines
+    from ..assignment import Assignment
 
+    course = Course.here(arguments.name)
+    given = {name: getattr(arguments, name) for name in ("grace_minutes", "per_day", "cap")}
+    policy = {name: value for name, value in given.items() if value is not None}
+    if not (arguments.time or arguments.timezone or policy):
+        print(deadlines.describe(Assignment(course, arguments.name)))
+        return
     if arguments.timezone:
-        course = course.with_zone(arguments.timezone)
-    with _gradebook(course, arguments.name) as (book, collection):
-        deadlines = Deadlines(book)
-        if arguments.time:
-            deadlines.set_due(None if arguments.time.lower() == "none" else arguments.time)
-        given = {name: getattr(arguments, name) for name in ("grace_minutes", "per_day", "cap")}
-        deadlines.set_policy(**{name: value for name, value in given.items() if value is not None})
-        print(deadlines.describe())
-        summary.moves(publish(book, collection))
-    for other in set(course.assignments()) - {arguments.name} if arguments.timezone else ():
-        if course.reports(other).exists():
-            with _gradebook(course, other) as (book, collection):
-                summary.moves(publish(book, collection))
+        course = replace(course, new_zone=zone_named(arguments.timezone))
+    with course.locked():
+        assignment = _assignment(course, arguments.name)
+        outcomes = deadlines.change(assignment, arguments.time, policy)
+        print(deadlines.describe(assignment))
+    for outcome in outcomes:
+        summary.moves(outcome)
 
 
 def extend(arguments: Namespace) -> None:
     course = Course.here(arguments.name)
     if bool(arguments.until) == (arguments.days is not None or arguments.hours is not None):
         raise HousefitError("Say how much more time: either --days and --hours, or --until.")
-    from ..gradebook.lateness import Deadlines
-    from ..grading import publish
-    from ..handins.register import Register
+    from .. import deadlines
 
-    with _gradebook(course, arguments.name) as (book, collection):
-        register, deadlines = Register(course), Deadlines(book)
-        student, known = register.named(arguments.student)
-        until = deadlines.extend(
-            student, timedelta(days=arguments.days or 0, hours=arguments.hours or 0), arguments.until
-        )
-        register.save()
-        print(f"{arguments.name} is due {deadlines.local(until)} for {student}.")
-        if not known:
-            print(f"Nobody called {arguments.student!r} has handed in or is on a roster yet. Check the spelling.")
-        summary.moves(publish(book, collection))
+    by = timedelta(days=arguments.days or 0, hours=arguments.hours or 0)
+    with course.locked():
+        extended = deadlines.extend(_assignment(course, arguments.name), arguments.student, by, arguments.until)
+    print(summary.printable(f"{arguments.name} is due {extended.until} for {', '.join(extended.students)}."))
+    if not extended.was_known:
+        print(f"Nobody called {arguments.student!r} has handed in or is on a roster yet. Check the spelling.")
+    summary.moves(extended.outcome)
 
 
-def export(arguments: Namespace) -> None:
+def export(arguments: Namespace) -> int:
+    from .. import exporting
+
     course = Course.here(arguments.name)
-    from ..exporting import export as fill_in
-    from ..grading import publish
-    from ..lms.sheets import read_sheet
-
-    sheet = read_sheet(arguments.sheet)
-    with _gradebook(course, arguments.name) as (book, collection):
-        if not collection.submissions:
-            raise HousefitError(f"Nothing has been handed in for {arguments.name}. Run `housefit grade` first.")
-        standings = publish(book, collection).standings
-        done = fill_in(book.assignment, sheet, standings, collection.submissions, arguments.output, arguments.column)
-    print(
-        f"Filled in {done.filled} marks under {done.column!r} in {arguments.output}.\nFeedback for {sheet.lms}: "
-        f"{done.feedback}"
-    )
+    with course.locked():
+        done = exporting.export(
+            _assignment(course, arguments.name), arguments.sheet, arguments.output, arguments.column
+        )
+    if done.filled:
+        print(f"Filled in {done.filled} marks under {done.column!r} in {arguments.output}.")
+    else:
+        print(f"No mark could be filled in, so {arguments.output} was not written.")
+    if done.feedback:
+        print(f"Feedback: {done.feedback}")
     for reason, students in done.lists.items():
         print(f"{reason} ({len(students)}): {summary.printable('; '.join(students))}")
+    print(*done.advice, sep="\n")
+    return int(not done.filled)

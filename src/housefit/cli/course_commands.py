@@ -68,14 +68,14 @@ def demo(arguments: Namespace) -> None:
     origin = Path.cwd() if (Path.cwd() / "source").is_dir() else packaged_course()
     course = _copy_course(origin, Path(tempfile.mkdtemp(prefix="housefit-demo-")))
     for name in sorted(course.assignments(), reverse=True):
-        with closing(start_runner(course, name, best_isolation(), [origin])) as runner:
+        with course.locked(), closing(start_runner(course, name, best_isolation(), [origin])) as runner:
             from .. import grading, releasing, samples
             from ..assignment import Assignment
 
             assignment = Assignment(course, name)
             releasing.release(assignment, runner)
             print(f"\n{name}: released, and grading a class of samples")
-            request = grading.Request(samples.write_class(assignment), jobs=usable_cores())
+            request = grading.Request(grading.Sources(samples.write_class(assignment)), jobs=usable_cores())
             outcome = grading.grade(assignment, runner, request, lambda done, total: None)
         summary.marks(outcome)
         summary.places(course, name)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..course import Course
-from ..results import Outcome
+from ..results import ImportReport, Outcome, Undone
 
 SECONDS_BETWEEN_LINES = 5
 MOST_LINES = 30  # of one list; the reports have the rest
@@ -101,18 +101,32 @@ def places(course: Course, name: str) -> None:
     print(f"Feedback: {shown(course.feedback('<student>', name))}{os.sep}")
 
 
+def after_import(name: str, imported: ImportReport) -> None:
+    if imported.lms:
+        counts = ", ".join(f"{count} {fate}" for fate, count in Counter(each.fate for each in imported.fates).items())
+        print(
+            f"{imported.lms.capitalize()} download. Students: {imported.new} new, {imported.changed} changed, "
+            f"{imported.unchanged} unchanged.\n"
+            f"Files: {len(imported.fates)} ({counts or 'none'}). Each is listed in reports/{name}/files.csv."
+        )
+    for remark in imported.remarks:
+        print(printable(remark))
+    for fate in ("refused", "unassigned"):
+        _list(f"Files {fate}", [f"{each.path}: {each.reason}" for each in imported.fates if each.fate == fate])
+
+
+def after_undo(course: Course, undone: Undone) -> None:
+    kept_in = undone.kept_in.relative_to(course.root)
+    print(printable(f"Took back the import of {' and '.join(undone.files)}. Its files are kept in {kept_in}."))
+    _list("No hand-in any more", undone.withdrawn)
+
+
 def after_grading(course: Course, name: str, outcome: Outcome, students: Sequence[str]) -> None:
     collection, standings = outcome.collection, outcome.standings
-    if collection.kind:
-        counts = ", ".join(f"{count} {fate}" for fate, count in Counter(each.fate for each in collection.fates).items())
-        print(
-            f"Files in this {collection.kind} download: {len(collection.fates)} ({counts or 'none'}). "
-            f"Each is listed in reports/{name}/files.csv."
-        )
+    if outcome.imported:
+        after_import(name, outcome.imported)
     if students or len(standings) <= MOST_LINES:
         marks(outcome, students)
-    for fate in ("refused", "unassigned"):
-        _list(f"Files {fate}", [f"{each.path}: {each.reason}" for each in collection.fates if each.fate == fate])
     for status, title in (("no-mark", "No mark"), ("needs-review", "Needs review")) if not students else ():
         chosen = [each for each in standings if each.status == status]
         _list(
@@ -123,13 +137,13 @@ def after_grading(course: Course, name: str, outcome: Outcome, students: Sequenc
         _list(f"Notes on {printable(each.student.id)}", [note.text for note in each.notes])
     _list("Handed in nothing", [student.name or student.id for student in collection.missing])
     _list(
-        "Flagged late by the LMS, with no time and so no penalty",
-        [each.student.id for each in collection.submissions if each.flagged_late],
+        "Perhaps late, with no time and so no penalty",
+        [each.student.id for each in collection.submissions if each.time_doubt],
     )
     moves(outcome)
     counts = ", ".join(f"{count} {status}" for status, count in Counter(each.status for each in standings).items())
     print(
         f"{name}: {counts or 'nothing has been handed in'}. "
-        f"Ran {outcome.ran} of {len(collection.submissions)} submissions."
+        f"Ran {outcome.ran} of {len(collection.groups())} submissions."
     )
     places(course, name)

@@ -2,107 +2,133 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import JSON, Column, MetaData, String, Table, create_engine, delete, insert, select, text
+from sqlalchemy import create_engine, delete, insert, inspect, select, text
+from sqlalchemy.orm import Session
 
 from ..assignment import Assignment
-from ..results import Json, Mark, Note, Result, Student
+from ..results import Result, Student
+from .migrations import check_format, migrate
+from .schema import INDEXES, OURS, RESULTS, SETTINGS
 
-OURS = MetaData()
-RESULTS = Table(
-    "housefit_result",
-    OURS,
-    Column("assignment", String, primary_key=True),
-    Column("student", String, primary_key=True),
-    Column("result", JSON),
-)
-SETTINGS = Table(
-    "housefit_setting",
-    OURS,
-    Column("assignment", String, primary_key=True),
-    Column("name", String, primary_key=True),
-    Column("value", JSON),
-)
-# nbgrader's own queries, and so Formgrader, scan whole tables without these.
-INDEXES = (("grade", "notebook_id"), ("comment", "notebook_id"), ("submitted_notebook", "assignment_id"))
+Value = TypeVar("Value")
 
 
 class Book:
     """The gradebook, as one assignment sees it. Nothing is saved until `commit`."""
 
-    def __init__(self, gradebook: Any, assignment: Assignment) -> None:
-        self.db, self.course_id, self.assignment = gradebook.db, gradebook.course_id, assignment
+    def __init__(self, db: Session, assignment: Assignment) -> None:
+        self.db, self.assignment = db, assignment
+        self.course_id = _course_id(assignment)
 
     def commit(self) -> None:
         self.db.commit()
 
     def students(self) -> list[Student]:
-        rows = self.db.execute(select(api.Student.__table__))
-        return [
-            Student(
-                row.id,
-                f"{row.first_name or ''} {row.last_name or ''}".strip(),
-                row.email or "",
-                row.lms_user_id or "",
-            )
-            for row in rows
-        ]
+        students = []
+        for row in self.db.execute(select(api.Student.__table__)):
+            name = f"{row.first_name or ''} {row.last_name or ''}".strip()
+            students.append(Student(row.id, name, row.email or "", row.lms_user_id or ""))
+        return students
 
     def results(self) -> dict[str, Result]:
         rows = self.db.execute(select(RESULTS).where(RESULTS.c.assignment == self.assignment.name))
-        return {row.student: _result(row.result) for row in rows}
+        return {row.student: msgspec.convert(row.result, Result) for row in rows}
 
     def save_results(self, results: dict[str, Result]) -> None:
-        name = self.assignment.name
-        self.db.execute(delete(RESULTS).where(RESULTS.c.assignment == name, RESULTS.c.student.in_(results)))
-        rows = [
-            {"assignment": name, "student": student, "result": asdict(result)} for student, result in results.items()
-        ]
+        self.delete_results(list(results))
+        for_assignment = {"assignment": self.assignment.name}
+        rows = [for_assignment | {"student": id, "result": msgspec.to_builtins(each)} for id, each in results.items()]
         self.db.execute(insert(RESULTS), rows)
 
-    def setting(self, name: str) -> Json:
-        query = select(SETTINGS.c.value).where(SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name)
-        return self.db.execute(query).scalar() or {}
+    def delete_results(self, students: list[str]) -> None:
+        ours = RESULTS.c.assignment == self.assignment.name
+        self.db.execute(delete(RESULTS).where(ours, RESULTS.c.student.in_(students)))
 
-    def set(self, name: str, value: Json) -> None:
-        if value != self.setting(name):
-            self.db.execute(
-                delete(SETTINGS).where(SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name)
-            )
+    def setting(self, name: str, kind: type[Value]) -> Value:
+        """One of the assignment's settings. If it was never set, `kind()`."""
+        stored = self._stored(name)
+        return msgspec.convert(stored, kind) if stored else kind()
+
+    def set(self, name: str, value: object) -> None:
+        value = msgspec.json.decode(msgspec.json.encode(value))
+        if (value or None) != (self._stored(name) or None):
+            where = (SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name)
+            self.db.execute(delete(SETTINGS).where(*where))
             self.db.execute(insert(SETTINGS).values(assignment=self.assignment.name, name=name, value=value))
 
+    def _stored(self, name: str) -> object:
+        if not self._has_settings:
+            return None
+        query = select(SETTINGS.c.value).where(SETTINGS.c.assignment == self.assignment.name, SETTINGS.c.name == name)
+        return self.db.execute(query).scalar()
+
+    @cached_property
+    def _has_settings(self) -> bool:
+        """A gradebook that only nbgrader has written lacks our tables."""
+        return inspect(self.db.connection()).has_table(SETTINGS.name)
+
+    def zones_of_due_dates(self) -> list[str]:
+        """The course's zone as it was when each assignment's due date was last stored."""
+        if not self._has_settings:
+            return []
+        typed = self.db.execute(select(SETTINGS.c.value).where(SETTINGS.c.name == "due")).scalars()
+        return sorted({each["zone"] for each in typed if each and each["zone"]})
+
     @property
-    def row(self) -> Any:
-        """nbgrader's record of the assignment."""
+    def row(self) -> api.Assignment:
+        """nbgrader's record of the assignment. It is None until the cells are first stored."""
         return self.db.query(api.Assignment).filter_by(name=self.assignment.name).one_or_none()
 
 
-def _result(stored: Json) -> Result:
-    marks, notes = (
-        tuple(Mark(**mark) for mark in stored["marks"]),
-        tuple(Note(**note) for note in stored["notes"]),
-    )
-    return Result(**stored | {"marks": marks, "notes": notes, "unanswered": tuple(stored["unanswered"])})
+@contextmanager
+def read_book(assignment: Assignment) -> Iterator[Book | None]:
+    """The gradebook as it stands, if there is one. Nothing is made, migrated or saved."""
+    if not _exists(assignment):
+        yield None
+        return
+    engine = create_engine(_url(assignment))
+    try:
+        with Session(engine) as db:
+            check_format(db)
+            yield Book(db, assignment) if inspect(engine).has_table(api.Student.__tablename__) else None
+    finally:
+        engine.dispose()
 
 
 @contextmanager
 def open_book(assignment: Assignment) -> Iterator[Book]:
-    settings, path = assignment.config.CourseDirectory, assignment.course.root / "gradebook.db"
-    if not settings.get("db_url") and not (path.exists() and path.stat().st_size):
-        _create(path, assignment.course.staging / path.name)
-    with api.Gradebook(
-        settings.get("db_url") or f"sqlite:///{path}", settings.get("course_id") or "default_course"
-    ) as gradebook:
+    """The gradebook, made or migrated if need be."""
+    with read_book(assignment):  # a newer format is refused before nbgrader writes to it
+        pass
+    if not _exists(assignment):
+        _create(assignment.course.gradebook, assignment.course.staging / "gradebook.db")
+    with api.Gradebook(_url(assignment), _course_id(assignment)) as gradebook:
         OURS.create_all(gradebook.engine)
         for table, column in INDEXES:
             gradebook.db.execute(text(f"CREATE INDEX IF NOT EXISTS housefit_{table} ON {table} ({column})"))
+        migrate(gradebook.db)
         gradebook.db.commit()
-        yield Book(gradebook, assignment)
+        yield Book(gradebook.db, assignment)
+
+
+def _course_id(assignment: Assignment) -> str:
+    return str(assignment.config.CourseDirectory.get("course_id") or "default_course")
+
+
+def _url(assignment: Assignment) -> str:
+    return str(assignment.config.CourseDirectory.get("db_url") or f"sqlite:///{assignment.course.gradebook}")
+
+
+def _exists(assignment: Assignment) -> bool:
+    path = assignment.course.gradebook
+    return bool(assignment.config.CourseDirectory.get("db_url")) or (path.exists() and path.stat().st_size > 0)
 
 
 def _create(path: Path, draft: Path) -> None:

@@ -12,6 +12,7 @@ from nbgrader import api, utils
 from ..assignment import Master
 from ..errors import HousefitError
 from .book import Book
+from .by_hand import flag_scores_by_hand
 
 
 def sync_cells(book: Book) -> None:
@@ -55,6 +56,8 @@ def _sync_notebook(book: Book, notebook: Any, wanted: dict[tuple[type, str], dic
         _remove(book, present[key])
     for (kind, name), values in wanted.items():
         cell = present.get((kind, name)) or kind(name=name, notebook=notebook)
+        if getattr(cell, "max_score", None) not in (None, values.get("max_score")):
+            flag_scores_by_hand(book, cell)
         for attribute, value in values.items():
             setattr(cell, attribute, value)
         book.db.add(cell)

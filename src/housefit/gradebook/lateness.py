@@ -1,8 +1,9 @@
 """Due dates, extensions and the late policy."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from nbgrader import api
 
@@ -27,39 +28,86 @@ class Policy:
         )
 
 
+@dataclass(frozen=True)
+class TypedDue:
+    """What `housefit due` was given, so that a time without a zone can follow the course's."""
+
+    text: str = ""
+    zone: str = ""
+    stored: str = ""  # what that made of nbgrader's column, which Formgrader may have changed since
+
+
+@dataclass(frozen=True)
+class Lateness:
+    share_lost: float = 0  # of the assignment's points
+    text: str = ""  # for the student
+    doubt: str = ""  # why a person should look
+
+
 class Deadlines:
     """nbgrader's columns hold the due date and extensions, so that Formgrader shows and edits the same ones."""
 
     def __init__(self, book: Book) -> None:
         self._book, self._row, self._zone = book, book.row, book.assignment.course.zone
-        self.policy = Policy(**book.setting("policy"))
-        self._waiting = book.setting("extensions")  # nbgrader cannot hold one until there is a submission
-        typed = book.setting("due")
-        if typed and typed["zone"] != self._zone.key and typed["stored"] == str(self._row.duedate):
-            self.set_due(typed["text"])
+        self.policy = book.setting("policy", Policy)
+        self._typed = book.setting("due", TypedDue)
+        self._waiting = book.setting("extensions", dict[str, float])  # nbgrader needs a submission to hold one
 
     @property
     def due(self) -> datetime | None:
-        return self._row.duedate and self._row.duedate.replace(tzinfo=UTC)
+        if self._row.duedate is None:
+            return None
+        if self._is_ours and self._typed.zone != self._zone.key:
+            return read_deadline(self._typed.text, self._zone)
+        return self._row.duedate.replace(tzinfo=UTC)
+
+    @property
+    def _is_ours(self) -> bool:
+        return self._typed.stored == str(self._row.duedate)
+
+    @property
+    def _other_reading(self) -> timedelta:
+        """How much later the due date is if it was meant as the course's time. Formgrader takes it as UTC."""
+        if self.due is None or self._is_ours:
+            return timedelta()
+        local = self.due.astimezone(self._zone)
+        if local.hour == 23 and local.minute >= 55:  # the end of the course's day is no accident
+            return timedelta()
+        return self.due.replace(tzinfo=self._zone) - self.due
+
+    def _formgrader_doubt(self) -> str:
+        name, clock = self._book.assignment.name, f"{self._row.duedate:%Y-%m-%d %H:%M}"
+        return (
+            f"The due date was set in Formgrader as {clock} UTC, which may have been meant for {self._zone.key}. "
+            f'Say which: housefit due {name} "{clock}", or housefit due {name} "{clock} UTC"'
+        )
 
     def describe(self) -> str:
         name, policy = self._book.assignment.name, self.policy
         if self.due is None:
-            return f"{name} has no due date, so nobody is penalised."
-        cost = (
-            f"Each day or part of one costs {100 * policy.per_day:g}% of the points, up to {100 * policy.cap:g}%, "
-            f"after {policy.grace_minutes:g} minutes of grace."
-        )
-        return f"{name} is due {self.local(self.due)}. " + (
-            cost if policy.per_day else "Late work is noted, with no penalty."
-        )
+            return no_due_date(name)
+        text = f"{name} is due {self.local(self.due)}. "
+        if policy.per_day:
+            text += f"Each day or part of one costs {100 * policy.per_day:g}% of the points, "
+            text += f"up to {100 * policy.cap:g}%, after {policy.grace_minutes:g} minutes of grace."
+        else:
+            text += "Late work is noted, with no penalty."
+        if self._other_reading:
+            text += f"\n{self._formgrader_doubt()}"
+        return text
+
+    def follow_zone(self) -> None:
+        """Store the due date anew, if the course's zone has changed."""
+        if self._is_ours and self._typed.zone != self._zone.key:
+            self.set_due(self._typed.text)
 
     def local(self, instant: datetime) -> str:
         return f"{instant.astimezone(self._zone):%Y-%m-%d %H:%M %Z}"
 
     def set_due(self, text: str | None) -> None:
-        self._row.duedate = None if text is None else self._instant(text).replace(tzinfo=None)
-        self._book.set("due", {"text": text, "zone": self._zone.key, "stored": str(self._row.duedate)} if text else {})
+        self._row.duedate = None if text is None else read_deadline(text, self._zone).replace(tzinfo=None)
+        self._typed = TypedDue(text, self._zone.key, str(self._row.duedate)) if text else TypedDue()
+        self._book.set("due", self._typed)
         if text is None:  # nbgrader cannot add an extension to no date
             for each in self._row.submissions:
                 if each.extension:
@@ -69,15 +117,21 @@ class Deadlines:
 
     def set_policy(self, **changes: float) -> None:
         self.policy = replace(self.policy, **changes)
-        self._book.set("policy", asdict(self.policy))
+        self._book.set("policy", self.policy)
 
-    def extend(self, student: str, by: timedelta, until: str | None) -> datetime:
-        """Set one student's extension, in place of any earlier one. Gives their due date."""
+    def length_of_extension(self, by: timedelta, until: str | None) -> timedelta:
         if self.due is None:
             raise HousefitError(f"{self._book.assignment.name} has no due date to extend. Set one with `housefit due`.")
-        by = self._instant(until) - self.due if until else by
-        if by < timedelta():
+        length = read_deadline(until, self._zone) - self.due if until else by
+        if length < timedelta():
             raise HousefitError(f"That is before the due date, {self.local(self.due)}.")
+        return length
+
+    def extended_date(self, length: timedelta) -> str:
+        return self.local(self.due + length) if self.due else ""
+
+    def extend(self, student: str, by: timedelta) -> None:
+        """Set one student's extension, in place of any earlier one."""
         self._waiting.pop(student, None)
         submission = (
             self._book.db.query(api.SubmittedAssignment)
@@ -90,7 +144,6 @@ class Deadlines:
             self._waiting[student] = by.total_seconds()
         self._book.set("extensions", self._waiting)
         self._book.db.flush()
-        return self.due + by
 
     def hand_over_extensions(self, ledger: Ledger) -> None:
         for student in self._waiting.keys() & ledger.accounts.keys() if self.due else ():
@@ -101,24 +154,29 @@ class Deadlines:
             )
         self._book.set("extensions", self._waiting)
 
-    def lateness(self, submission: Submission, account: Account) -> tuple[float, str]:
-        """The share of the points that is lost, and a sentence about it."""
+    def lateness(self, submission: Submission, account: Account) -> Lateness:
         if submission.time is None:
-            return (
-                0,
-                "The LMS flags this as late, but gives no time, so no penalty was applied" * submission.flagged_late,
-            )
+            if submission.time_doubt and self.due and self.policy.per_day:
+                advice = "Give a roster with a column Submitted at, or write the time in submitted/…/timestamp.txt"
+                return Lateness(doubt=f"{submission.time_doubt}, so no penalty was applied. {advice}")
+            return Lateness(text=submission.time_doubt and f"{submission.time_doubt}, so no penalty was applied")
         if self.due is None:
-            return 0, ""
-        due = self.due + (account.submission["extension"] or timedelta())
-        if submission.time <= due:
-            return 0, ""
-        return self.policy.share_lost(
-            submission.time - due
-        ), f"Late: handed in {self.local(submission.time)}, due {self.local(due)}"
+            return Lateness()
+        stored = self.due + (account.submission["extension"] or timedelta())
+        earlier, due = sorted([stored, stored + self._other_reading])
+        share = self.policy.share_lost(submission.time - due)
+        text = f"Late: handed in {self.local(submission.time)}, due {self.local(due)}" if submission.time > due else ""
+        if share == self.policy.share_lost(submission.time - earlier):
+            return Lateness(share, text)
+        return Lateness(share, text, f"{self._formgrader_doubt()}. Until then the kinder reading holds")
 
-    def _instant(self, text: str) -> datetime:
-        moment = read_time(text, self._zone)
-        if moment.doubt:
-            raise HousefitError(f"{moment.doubt}. Add an offset, such as -0500.")
-        return moment.instant
+
+def read_deadline(text: str, zone: ZoneInfo) -> datetime:
+    moment = read_time(text, zone)
+    if moment.doubt:
+        raise HousefitError(f"{moment.doubt}. Add an offset, such as -0500.")
+    return moment.instant
+
+
+def no_due_date(name: str) -> str:
+    return f"{name} has no due date, so nobody is penalised."

@@ -1,15 +1,15 @@
 """One assignment's submissions in the gradebook: read in a few queries, and written in bulk."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from nbgrader import api, utils
 from sqlalchemy import Table, bindparam, insert, select, update
 
-from ..results import Result, Student, Submission
+from ..results import GivenByHand, Result, Student, Submission
 from .book import Book
 
 Row = dict[str, Any]
@@ -28,11 +28,18 @@ class Account:
     grades: dict[str, Row] = field(default_factory=dict)
     comments: dict[str, Row] = field(default_factory=dict)
 
-    def given_by_hand(self) -> dict[str, Any]:
-        rows = (*self.grades.items(), *self.comments.items())
-        return {
-            f"{cell} {name}": row[name] for cell, row in rows for name in BY_HAND if row.get(name) not in (None, "")
-        }
+    def row_of(self, given: GivenByHand) -> Row | None:
+        return (self.comments if given.column == "manual_comment" else self.grades).get(given.cell)
+
+    def given_by_hand(self) -> list[GivenByHand]:
+        given = []
+        for cell, row in (*self.grades.items(), *self.comments.items()):
+            given += [GivenByHand(cell, name, row[name]) for name in BY_HAND if row.get(name) not in (None, "")]
+        return given
+
+    def still_holds(self, given: GivenByHand) -> bool:
+        row = self.row_of(given)
+        return row is not None and row[given.column] == given.value
 
 
 class Ledger:
@@ -75,56 +82,30 @@ class Ledger:
 
     def enrol(self, students: Iterable[Student]) -> None:
         for student in students:
-            # Formgrader puts a name into its pages without escaping it.
-            name, email = (text.translate(str.maketrans('<>"', "‹›”")) for text in (student.name, student.email))
-            last, comma, first = name.partition(",")
-            if not comma:
-                first, _, last = name.rpartition(" ")
-            values = {
-                "first_name": first.strip(),
-                "last_name": last.strip(),
-                "email": email,
-                "lms_user_id": student.lms_id,
-            }
+            values = student_columns(student)
             row = self._students.get(student.id) or self._add(STUDENTS, id=student.id)
             self._students[student.id] = row
             self.change(STUDENTS, row, **{column: row[column] or value or None for column, value in values.items()})
 
-    def record(self, submission: Submission, result: Result, before: Result | None) -> Result:
-        """Enter a new result. Gives it back with what was marked by hand on an older attempt."""
-        account = self.accounts.get(submission.student.id)
-        by_hand = account.given_by_hand() if account and before else {}
-        result = replace(result, outdated=before.outdated if before and before.attempt == result.attempt else by_hand)
-        self.restate(submission, result)
-        account = self.accounts.get(submission.student.id)
-        if account is None or (before and replace(before, fingerprint="") == replace(result, fingerprint="")):
-            return result  # what a person has resolved stays resolved
-        flagged = {
-            cell for cell, row in account.grades.items() if row["auto_score"] is None and row["manual_score"] is None
-        }
-        if any(note.review for note in result.notes):
-            flagged |= {f"{mark.notebook}/{mark.cell}" for mark in result.marks if mark.share != 1} or set(
-                list(account.grades)[:1]
-            )
-        if stale := {key.rpartition(" ")[0] for key, value in result.outdated.items() if by_hand.get(key) == value}:
-            flagged |= stale & account.grades.keys() or set(list(account.grades)[:1])
-        for cell, row in account.grades.items():
-            self.change(GRADES, row, needs_manual_grade=cell in flagged)
-        return result
+    def restate(self, submission: Submission, result: Result, shared: Sequence[GivenByHand] = ()) -> None:
+        """Bring the automatic scores in line with a result, at today's points.
 
-    def restate(self, submission: Submission, result: Result) -> None:
-        """Bring the automatic scores in line with a result, at today's points."""
+        What was given by hand to another member of the group is `shared`, and stands as automatic here.
+        """
         if result.problem and submission.student.id not in self.accounts:
             return  # rows of empty scores would read as a zero
         self.enrol([submission.student])
         account = self._account(submission.student.id)
         self.change(SUBMISSIONS, account.submission, timestamp=_as_nbgrader_reads(submission))
         shares = {f"{mark.notebook}/{mark.cell}": mark.share for mark in result.marks}
-        for key, points in self._book.assignment.points_by_cell.items():
-            share = shares.get(key)
-            self.change(GRADES, account.grades[key], auto_score=None if share is None else round(share * points, 9))
-        for key, row in account.comments.items():
-            self.change(COMMENTS, row, auto_comment="No response." if key in result.unanswered else None)
+        given = {(each.cell, each.column): each.value for each in shared}
+        for cell, points in self._book.assignment.points_by_cell.items():
+            share = shares.get(cell)
+            earned = None if share is None else round(share * points, 9)
+            self.change(GRADES, account.grades[cell], auto_score=given.get((cell, "manual_score"), earned))
+        for cell, row in account.comments.items():
+            remark = "No response." if cell in result.unanswered else None
+            self.change(COMMENTS, row, auto_comment=given.get((cell, "manual_comment"), remark))
 
     def _account(self, student: str) -> Account:
         if student not in self.accounts:
@@ -171,18 +152,18 @@ class Ledger:
         self._changed.clear()
 
 
+def student_columns(student: Student) -> dict[str, str]:
+    # Formgrader puts a name into its pages without escaping it.
+    name, email = (text.translate(str.maketrans('<>"', "‹›”")) for text in (student.name, student.email))
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return {"first_name": first.strip(), "last_name": last.strip(), "email": email, "lms_user_id": student.lms_id}
+
+
 def _as_nbgrader_reads(submission: Submission) -> datetime | None:
     """Formgrader shows a submission as graded only if this equals its own reading of timestamp.txt."""
     try:
         return utils.parse_utc(submission.bookkeeping["timestamp.txt"].decode().strip())
     except (KeyError, ValueError, OverflowError):
         return None
-
-
-def record(book: Book, finished: Sequence[tuple[Submission, Result]], before: Mapping[str, Result]) -> None:
-    """Enter a batch of results in one transaction."""
-    ledger = Ledger(book, [submission.student.id for submission, _ in finished])
-    results = {each.student.id: ledger.record(each, result, before.get(each.student.id)) for each, result in finished}
-    ledger.flush()
-    book.save_results(results)
-    book.commit()

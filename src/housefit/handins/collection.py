@@ -1,149 +1,81 @@
-"""Takes in a download and a roster, and says who has handed in what."""
+"""One assignment's hand-ins: the way in to this room."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
-from ..archives import Entry, entries_of, load
 from ..assignment import Assignment
-from ..errors import HousefitError
-from ..lms.layouts import RECEIPT, Claim, Context, claims_in
-from ..lms.sheets import read_sheet
-from ..repair.notebooks import as_text
-from ..results import Collection, FileFate, Student, Submission
+from ..lms.identity import Identity, Key, Kind
+from ..results import Collection, ImportReport, Student
+from .counting import Counting
 from .examiner import Examiner
-from .register import Identity, Register
-from .store import Attempt, Shelf
-
-Owned = list[tuple[Entry, Claim]]
-
-
-def collect(
-    assignment: Assignment, known: Sequence[Student], download: Path | None = None, roster: Path | None = None
-) -> Collection:
-    """`known` are the gradebook's students. Those who came from no hand-in are a roster too."""
-    course = assignment.course
-    register, examiner = Register(course), Examiner(assignment)
-    present = sorted(
-        folder.parent.name for folder in course.root.glob(f"submitted/[!.]*/{assignment.name}") if folder.is_dir()
-    )
-    for student in known:
-        register.adopt(student, listed=True)
-    for id in present:
-        register.adopt(Student(id), listed=False)
-    if download and download.resolve() == course.root / "submitted":
-        download = None
-    kind, fates, owners = _sort_out(assignment, download) if download else ("", [], {})
-    if roster:
-        _enrol_roster(register, roster, assignment.name)
-    arrivals: dict[str, Owned] = defaultdict(list)
-    for id, owned in zip(register.enrol(list(owners)), owners.values(), strict=True):
-        arrivals[id] += owned
-    register.save()
-
-    submissions: list[Submission] = []
-    for id in sorted({*present, *arrivals}):
-        shelf = Shelf(assignment, examiner, id)
-        if id in arrivals:
-            fates += _take_in(shelf, arrivals[id], from_lms=kind != "folder", doubtful=register.people[id].doubtful)
-        submissions.append(shelf.submission(register.student(id)))
-    handed_in = {*present, *arrivals}
-    missing = [
-        register.student(id) for id, person in sorted(register.people.items()) if person.listed and id not in handed_in
-    ]
-    return Collection(submissions, missing, kind, fates)
+from .history import Draft, History
+from .importing import Sources, import_sources
+from .migration import migrated
+from .records import Import, Origin
+from .register import Register
+from .submitted import Placed, SubmittedFolders
 
 
-def _enrol_roster(register: Register, roster: Path, assignment: str) -> None:
-    sheet = read_sheet(roster)
-    listed = list(dict.fromkeys(filter(None, (sheet.identity(row, assignment) for row in sheet.rows))))
-    if not listed:
-        raise HousefitError(f"{roster.name} lists no students.")
-    ids = set(register.enrol(listed))
-    for id, person in register.people.items():  # the new roster replaces the old, so those who left drop off
-        person.listed = id in ids
+class Handins:
+    """Use it with the course locked."""
+
+    def __init__(self, assignment: Assignment, history: History) -> None:
+        self._assignment, self.history = assignment, history
+        self._folders = SubmittedFolders(history)
+
+    @classmethod
+    def up_to_date(cls, assignment: Assignment, in_gradebook: Sequence[Student]) -> "Handins":
+        """The hand-ins, with the students and the work that have turned up in nbgrader's places."""
+        handins = cls(assignment, migrated(assignment, History.read(assignment.course, assignment.name)))
+        handins._take_from_nbgrader(in_gradebook)
+        return handins
+
+    def take_in(self, sources: Sources) -> ImportReport:
+        self.history, report = import_sources(self._assignment, self.history, sources)
+        return report
+
+    def collect(self) -> Collection:
+        """Who has handed in what. `submitted/` is made to show the same."""
+        collection = Counting(self.history).collection()
+        self._folders.show(collection.submissions)
+        return collection
+
+    def take_back(self, record: Import) -> Path:
+        """Gives the folder where its files are kept."""
+        folder = self.history.set_aside(record)
+        self.history = self.history.without(record)
+        return folder
+
+    def expect(self, name: str) -> str:
+        """Make an id for a student whom nothing has named yet."""
+        register = Register(self.history)
+        who = Identity(names=(name,)) if " " in name else Identity(spellings=(name,), wanted_id=name)
+        with Draft(self.history, Origin.COURSE) as draft:
+            (id,) = register.enrol([who], register.find([who], {}))
+            draft.record.people[id] = who
+            self.history = draft.commit()
+        return id
+
+    def _take_from_nbgrader(self, in_gradebook: Sequence[Student]) -> None:
+        before, examiner = Counting(self.history), Examiner(self._assignment)
+        seen: dict[str, Placed] = {}
+        with Draft(self.history, Origin.COURSE) as draft:
+            record = draft.record
+            for student in in_gradebook:
+                if student.id not in before.register.people:
+                    record.people[student.id] = _identity(student)
+                    record.joined.append(student.id)
+            for folder in self._folders.changed():
+                seen[folder.student] = Placed(folder.content, timestamp=folder.timestamp)
+                if not folder.holds_what_counts(before):
+                    record.attempts.append(self._folders.as_attempt(folder, before, examiner, draft))
+            if record.people or record.attempts:
+                self.history = draft.commit()
+        if seen:
+            self._folders.accept(seen, Counting(self.history))
 
 
-def _sort_out(assignment: Assignment, download: Path) -> tuple[str, list[FileFate], dict[Identity, Owned]]:
-    everything = entries_of(download)
-    fates = [
-        FileFate(entry.path, "ignored", "litter from an editor or a zip tool")
-        for entry in everything
-        if entry.is_litter
-    ]
-    entries = [entry for entry in everything if not entry.is_litter]
-    ours = [*(f"{master.name}.ipynb" for master in assignment.masters), *assignment.support, "selfcheck"]
-    kind, claims = claims_in(
-        entries, Context(assignment.name, assignment.course.assignments(), ours, download.stem, [])
-    )
-    owners: dict[Identity, Owned] = defaultdict(list)
-    for entry, claim in zip(entries, claims, strict=True):
-        if claim:
-            owners[claim.who].append((entry, claim))
-        elif entry.refused:
-            fates.append(FileFate(entry.path, "refused", entry.refused))
-        elif entry.parts[-1] == "index.html":
-            fates.append(FileFate(entry.path, "ignored", "the LMS's own index"))
-        else:
-            fates.append(
-                FileFate(entry.path, "unassigned", "its name does not say whose work for this assignment it is")
-            )
-    return (
-        kind,
-        fates,
-        {_with_receipt(who, owned) if kind == "Blackboard" else who: owned for who, owned in owners.items()},
-    )
-
-
-def _with_receipt(who: Identity, owned: Owned) -> Identity:
-    text = "\n".join(map(as_text, load([entry for entry, claim in owned if claim.name == RECEIPT])[0].values()))
-    named = re.search(r"^Name: (.{1,200}) \(", text, re.MULTILINE)
-    return replace(who, name=named[1]) if named else who
-
-
-def _take_in(shelf: Shelf, owned: Owned, from_lms: bool, doubtful: bool) -> Iterator[FileFate]:
-    by_time: dict[str, Owned] = defaultdict(list)
-    for entry, claim in owned:
-        by_time[claim.time].append((entry, claim))
-    kept = []
-    for time, group in by_time.items():
-        names = _own_names(group)
-        files, refused = load([replace(entry, parts=tuple(name.split("/"))) for name, (entry, _) in names.items()])
-        attempt = Attempt(
-            # In an LMS's download, a timestamp.txt could only be the student's own.
-            time if from_lms else as_text(files.get("timestamp.txt", b"")).strip(),
-            any(claim.late for _, claim in group),
-            {name: claim.order for name, (_, claim) in names.items() if claim.order},
-            {name: claim.return_as for name, (_, claim) in names.items() if claim.return_as},
-            refused,
-            ["Shares a name with another student, so was given a new id. A roster with emails tells them apart"]
-            * doubtful,
-        )
-        kept.append((shelf.keep(files, attempt), names, refused))
-    shelf.place_latest()
-    placement = shelf.placement
-    assert placement is not None
-    for id, names, refused in kept:
-        for name, (entry, _) in names.items():
-            if name in refused:
-                yield FileFate(entry.path, "refused", refused[name])
-            elif id == placement.chosen and any(
-                source == name or source.startswith(f"{name}/") for source in placement.sources
-            ):
-                yield FileFate(entry.path, "used")
-            else:
-                yield FileFate(
-                    entry.path,
-                    "kept",
-                    "beside the notebook" if id == placement.chosen else "another attempt counts",
-                )
-
-
-def _own_names(group: Owned) -> dict[str, tuple[Entry, Claim]]:
-    names: dict[str, tuple[Entry, Claim]] = {}
-    for entry, claim in group:
-        name = "/".join(part if part.strip(".") else "_" for part in claim.name.split("/"))
-        names[f"{len(names)}/{name}" if name in names else name] = entry, claim
-    return names
+def _identity(student: Student) -> Identity:
+    written = {Kind.EMAIL: student.email.casefold(), Kind.CANVAS: student.lms_id}
+    keys = tuple(Key(kind, value) for kind, value in written.items() if value)
+    return Identity(keys, (student.name,) if student.name else (), (student.id,))

@@ -2,49 +2,52 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from ..archives import unpacked
+from ..archives import folder_entries, load, unpacked
 from ..assignment import Assignment
-from ..errors import HousefitError, Unreadable
+from ..errors import HousefitError, NotOurs, Unreadable
+from ..files import digest, digest_files
 from ..repair.identify import Identifier, is_untouched
 from ..repair.notebooks import TypedCell, read_cells
-from ..results import Note
+from ..results import Note, Work
+from .records import Findings
 
 BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")  # nbgrader's, not the student's
 MOST_CANDIDATES = 30
 
 
-@dataclass
-class Findings:
-    notebooks: dict[str, str] = field(default_factory=dict)  # our notebook's name: the path of theirs
-    files: dict[str, bytes] = field(default_factory=dict)  # everything, with zips opened
-    notes: list[Note] = field(default_factory=list)
-    problem: str = ""
+def content_of(files: Mapping[str, bytes], refused: Mapping[str, str]) -> str:
+    return digest(digest_files(files), *sorted(refused))
 
-    def beside_notebooks(self) -> dict[str, str]:
-        """The student's other files, by their path from the notebook."""
-        folder = PurePosixPath(next(iter(self.notebooks.values()), ".")).parent
-        others = (
-            path
-            for path in self.files
-            if ".ipynb" not in path.lower()
-            and not path.lower().endswith(".zip")
-            and path not in self.notebooks.values()
-        )
-        near = {
-            str(PurePosixPath(path).relative_to(folder)): path
-            for path in others
-            if PurePosixPath(path).is_relative_to(folder)
-        }
-        folders = {str(parent) for name in near for parent in PurePosixPath(name).parents}
-        return {
-            name: path
-            for name, path in near.items()
-            if name.partition("/")[0] not in BOOKKEEPING and name not in folders and ".zip/" not in name
-        }
+
+def stored_files(folder: Path) -> dict[str, bytes]:
+    """An attempt's files in `handins/`. If all were refused, a backup may have dropped its empty folder."""
+    return load(list(folder_entries(folder)))[0] if folder.exists() else {}
+
+
+def read_work(folder: Path, notebooks: Mapping[str, str]) -> Work:
+    files = unpacked(stored_files(folder))[0]
+    if lost := set(notebooks.values()) - files.keys():
+        raise HousefitError(f"{folder / min(lost)} is gone. Restore handins/ from your backup.")
+    return work_in(files, notebooks)
+
+
+def work_in(files: Mapping[str, bytes], notebooks: Mapping[str, str]) -> Work:
+    """The notebooks, and the files beside the first of them. `files` lists what its zips hold."""
+    home = PurePosixPath(next(iter(notebooks.values()), ".")).parent
+    beside = {}
+    for path, content in files.items():
+        is_other = ".ipynb" not in path.lower() and not path.lower().endswith(".zip") and path not in notebooks.values()
+        if is_other and PurePosixPath(path).is_relative_to(home):
+            beside[str(PurePosixPath(path).relative_to(home))] = content
+    folders = {str(parent) for name in beside for parent in PurePosixPath(name).parents}
+    for name in list(beside):
+        if name.partition("/")[0] in BOOKKEEPING or name in folders or ".zip/" in name:
+            del beside[name]
+    return Work({name: files[path] for name, path in notebooks.items()}, beside)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,10 @@ class _Candidate:
 class Examiner:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._identifiers = {master.name: Identifier(master) for master in assignment.masters}
+
+    @cached_property
+    def _identifiers(self) -> dict[str, Identifier]:
+        return {master.name: Identifier(master) for master in self._assignment.masters}
 
     @cached_property
     def _others(self) -> list[tuple[str, Identifier]]:
@@ -70,37 +76,40 @@ class Examiner:
                 continue
         return others
 
-    def examine(self, handed_in: dict[str, bytes], refused: Mapping[str, str], order: Mapping[str, int]) -> Findings:
+    def examine(
+        self, handed_in: Mapping[str, bytes], refused: Mapping[str, str], order: Mapping[str, int] | None = None
+    ) -> Findings:
+        """`order` has the LMS's number for each upload, if it gives any."""
         files, refused_inside = unpacked(handed_in)
-        found, refused = Findings(files=files), {**refused_inside, **refused}
+        refused = {**refused_inside, **refused}
         candidates: dict[str, list[_Candidate]] = {}
-        rejected = dict(refused)
-        for path in sorted(found.files, key=lambda each: ".ipynb" not in each.lower())[:MOST_CANDIDATES]:
-            name = PurePosixPath(path).name
-            if (
-                name in BOOKKEEPING
-                or name in self._assignment.support
-                or "selfcheck/" in path
-                or path in rejected
-                or name.lower().endswith(".zip")
-            ):
+        rejected, foreign = dict(refused), {}
+        for path in sorted(files, key=lambda each: ".ipynb" not in each.lower())[:MOST_CANDIDATES]:
+            if path in rejected or not self._could_be_a_notebook(path):
                 continue
             try:
-                ours, candidate = self._recognise(path, read_cells(found.files[path]))
+                ours, candidate = self._recognise(path, read_cells(files[path]))
                 candidates.setdefault(ours, []).append(candidate)
             except Unreadable as error:
                 rejected[path] = str(error)
-        for ours, options in candidates.items():
-            found.notebooks[ours] = self._choose(options, order, found.notes).path
+                if isinstance(error, NotOurs):
+                    foreign[path] = str(error)
+        notes: list[Note] = []
+        notebooks = {ours: self._choose(options, order or {}, notes).path for ours, options in candidates.items()}
+        work = digest_files(work_in(files, notebooks).as_files())
         troubles = {path: why for path, why in rejected.items() if path in refused or ".ipynb" in path.lower()}
         if not candidates:
             causes = [f"{path} {why}" for path, why in (troubles or rejected).items()]
-            found.problem = "; ".join(causes[:3]) or "There is no notebook among the files"
-        for path, why in list(troubles.items())[:5] if candidates else ():
-            found.notes.append(
-                Note(f"Not used: {path} {why}", review=".ipynb" in path.lower() and "notebook of" not in why)
-            )
-        return found
+            problem = "; ".join(causes[:3]) or "There is no notebook among the files"
+            return Findings(work, {}, (), problem, next(iter(foreign.values()), ""))
+        for path, why in list(troubles.items())[:5]:
+            notes.append(Note(f"Not used: {path} {why}", review=".ipynb" in path.lower() and path not in foreign))
+        return Findings(work, notebooks, tuple(notes))
+
+    def _could_be_a_notebook(self, path: str) -> bool:
+        name = PurePosixPath(path).name
+        is_ours = name in BOOKKEEPING or name in self._assignment.support or "selfcheck/" in path
+        return not is_ours and not name.lower().endswith(".zip")
 
     def _recognise(self, path: str, cells: list[TypedCell]) -> tuple[str, _Candidate]:
         stem = PurePosixPath(path).name.lower().partition(".ipynb")[0]
@@ -110,21 +119,18 @@ class Examiner:
         if 2 * len(signs[name]) <= len(identifier.master.cells):
             rivals = [(len(other.likeness(cells)), title) for title, other in self._others]
             if (rival := max(rivals, default=(0, "")))[0] > len(signs[name]):
-                raise Unreadable(f"is the notebook of another assignment, {rival[1]}")
+                raise NotOurs(f"is the notebook of another assignment, {rival[1]}")
+        if not cells:
+            raise Unreadable("is an empty notebook")
         if not signs[name]:
-            raise Unreadable(
-                f"is not the notebook of {self._assignment.name}: it has none of its cells"
-                if cells
-                else "is an empty notebook"
-            )
+            raise NotOurs(f"is not the notebook of {self._assignment.name}: it has none of its cells")
         ours = identifier.master.cells
-        pairs = zip(cells, identifier.identify(cells), strict=True)
-        answered = sum(
-            cell.cell_type == "code" and bool(cell.source.strip())
-            if index is None
-            else ours[index].role == "answer" and not is_untouched(cell, ours[index])
-            for cell, index in pairs
-        )
+        answered = 0
+        for cell, index in zip(cells, identifier.identify(cells), strict=True):
+            if index is None:
+                answered += cell.cell_type == "code" and bool(cell.source.strip())
+            else:
+                answered += ours[index].role == "answer" and not is_untouched(cell, ours[index])
         return name, _Candidate(path, cells, answered, len(signs[name]))
 
     def _choose(self, options: list[_Candidate], order: Mapping[str, int], notes: list[Note]) -> _Candidate:

@@ -1,92 +1,64 @@
-"""Reads a roster or an LMS's grade sheet, also after a spreadsheet has saved it again."""
+"""Reads a table of students from a CSV or `.xlsx` file, also after a spreadsheet has saved it again."""
 
 import csv
 import io
 import re
+import warnings
+import zipfile
 from dataclasses import dataclass
+from datetime import datetime, time
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import HousefitError
 from ..repair.notebooks import as_text
-from .identity import Identity
+
+Row = list[str]
 
 MOST_BYTES = 20_000_000
-LOGINS = ("sis login id", "username", "user name", "login", "login id", "student id", "id")
+MOST_CELLS = 5_000_000  # of a workbook, whose size says little
+LOGINS = ("sis login id", "username", "user name", "login", "login id")
+NUMBERS = ("sis user id", "id number", "student id", "student number", "org defined id", "user id")
 NAMES = ("student", "full name", "name", "student name")
-EMAILS = ("email", "email address", "e mail")
-KNOWN = {*LOGINS, *NAMES, *EMAILS, "identifier", "first name", "last name", "surname"}
+FIRST_NAMES = ("first name", "given name")
+LAST_NAMES = ("last name", "surname", "family name")
+EMAILS = ("email", "email address")
+NAMING_TITLES = (*LOGINS, *NUMBERS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *EMAILS, "id", "identifier", "canvas user id")
 
 
-def _tidy(text: str) -> str:
-    return re.sub(r"[\s_-]+", " ", text).strip(" \ufeff\u200b\"'").casefold()
+def tidy(title: str) -> str:
+    return re.sub(r"[\W_]", "", title).casefold()
 
 
 @dataclass
 class Sheet:
     name: str
-    header: list[str]
-    rows: list[list[str]]  # each as long as the header
-    delimiter: str
-    marked_utf8: bool
+    header: Row
+    rows: list[Row]  # each as long as the header
+    delimiter: str = ","
+    needs_mark: bool = False  # a spreadsheet would misread it as UTF-8 without a byte-order mark
 
-    def column(self, *titles: str) -> int | None:
-        tidied = [_tidy(title) for title in self.header]
-        return next((tidied.index(title) for title in titles if title in tidied), None)
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {tidy(title): place for place, title in reversed(list(enumerate(self.header)))}
 
-    def cell(self, row: list[str], *titles: str) -> str:
-        columns = (self.column(title) for title in titles)
-        return next((row[column].strip() for column in columns if column is not None and row[column].strip()), "")
+    def columns(self, *titles: str) -> list[int]:
+        """The places of those of the titles that the sheet has."""
+        return [self._places[tidied] for title in titles if (tidied := title.replace(" ", "")) in self._places]
 
-    @property
+    def cell(self, row: Row, *titles: str) -> str:
+        """The first of these cells that is not empty."""
+        for column in self.columns(*titles):
+            if text := row[column].strip():
+                return text
+        return ""
+
+    @cached_property
     def lms(self) -> str:
-        if self.column("identifier") is not None and self.column("grade") is not None:
+        if len(self.columns("identifier", "grade")) == 2:
             return "Moodle"
-        return "Canvas" if None not in (self.column("student"), self.column("id"), self.column("section")) else ""
-
-    def is_points_row(self, row: list[str]) -> bool:
-        return _tidy(self.cell(row, "student")) == "points possible"
-
-    def identity(self, row: list[str], assignment: str) -> Identity | None:
-        """Whom a row is about; None for the rows that are about nobody."""
-        name = (
-            self.cell(row, *NAMES) or f"{self.cell(row, 'first name')} {self.cell(row, 'last name', 'surname')}".strip()
-        )
-        name, email = " ".join(name.split()), self.cell(row, *EMAILS).lower()
-        login = self.cell(row, *(LOGINS[:-1] if self.lms == "Canvas" else LOGINS))
-        keys = {"login": login, "email": email}
-        if self.lms == "Canvas":
-            keys["canvas"] = self._whole_number(self.cell(row, "id"), name)
-            if not keys["canvas"] or name == "Student, Test":  # the account behind Canvas's Student View
-                return None
-        elif self.lms == "Moodle":
-            participant = re.search(r"\d+$", self.cell(row, "identifier"))
-            if not participant:
-                return None
-            keys[f"moodle-{assignment}"] = participant[0]
-        elif not login and not email:
-            keys["roster-name"] = name
-        keys = {system: value for system, value in reversed(keys.items()) if re.search(r"\w", value)}
-        return (
-            Identity(
-                keys,
-                login or ("" if name else email.partition("@")[0]),
-                name,
-                email,
-                self.cell(row, "sis user id", "id number"),
-            )
-            if keys
-            else None
-        )
-
-    def _whole_number(self, text: str, name: str) -> str:
-        number = re.fullmatch(r"'?(\d+|\d{1,3}(?:[,.\s']\d{3})+)(?:[.,]0{1,2})?", text)
-        if number:
-            return re.sub(r"\D", "", number[1]).lstrip("0")
-        if re.search(r"\d", text):
-            raise HousefitError(
-                f"{self.name}: the ID of {name} reads {text!r}, not a whole number. "
-                "Export the sheet again from the LMS."
-            )
+        if len(self.columns("id", "section")) == 2 and self.columns("student", "last name"):
+            return "Canvas"
         return ""
 
 
@@ -97,48 +69,91 @@ def read_sheet(path: Path) -> Sheet:
         raise HousefitError(f"{path.name} is past the limit of {MOST_BYTES // 10**6} MB for a sheet.")
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise HousefitError(f"{path.name} is a workbook. Save it as CSV.")
+        return _from_workbook(path.name, data)
+    return _from_text(path.name, data)
+
+
+def _from_text(name: str, data: bytes) -> Sheet:
     text = as_text(data).rstrip("\x1a\0")
+
+    def split(delimiter: str, skip_spaces: bool = False) -> list[Row]:
+        try:
+            return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=skip_spaces))
+        except csv.Error as error:
+            raise HousefitError(f"{name} is not a CSV file: {error}.") from None
+
+    tables = {mark: split(mark) for mark in ",;\t|" if mark == "," or mark in text}
+    delimiter = max(tables, key=lambda mark: _find_header(tables[mark])[0])
+    rows = tables[delimiter]
+    if _overlong_row(rows):  # a space after each separator hides the quotes
+        rows = split(delimiter, skip_spaces=True)
+    sheet = _as_sheet(name, rows)
+    if number := _overlong_row(rows):
+        raise HousefitError(
+            f"{name}, row {number}, has more cells than the header. Is there a {delimiter!r} outside quotes?"
+        )
+    sheet.delimiter = delimiter
+    sheet.needs_mark = not data.isascii() and as_text(data).encode() != data
+    return sheet
+
+
+def _from_workbook(name: str, data: bytes) -> Sheet:
+    import openpyxl
+
     try:
-        tables = {
-            mark: list(csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=False))
-            for mark in ",;\t|"
-            if mark == "," or mark in text
-        }
-    except csv.Error as error:
-        raise HousefitError(f"{path.name} is not a CSV file: {error}.") from None
-    # The header is the early row, under some separator, with the most titles that we know.
-    headers = [
-        (len(KNOWN & set(map(_tidy, row))), -line, mark)
-        for mark, rows in tables.items()
-        for line, row in enumerate(rows[:20])
-    ]
-    known, line, delimiter = max(headers, key=lambda each: each[:2], default=(0, 0, ","))
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > 5 * MOST_BYTES:
+                raise HousefitError(f"{name} is past the limit of {5 * MOST_BYTES // 10**6} MB, unpacked, for a sheet.")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            tables, room = {}, MOST_CELLS
+            for tab in workbook.worksheets:
+                tab.reset_dimensions()  # some programs state them wrongly
+                rows = tables[tab.title] = list[Row]()
+                for values in tab.iter_rows(values_only=True):
+                    rows.append([_as_text(value) for value in values])
+                    if (room := room - len(values) - 1) < 0:
+                        raise HousefitError(f"{name} is past the limit of {MOST_CELLS:,} cells for a sheet.")
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+        raise HousefitError(f"{name} is damaged, or is an older kind of workbook. Save it as .xlsx or CSV.") from None
+    fitting = [title for title, rows in tables.items() if _find_header(rows)[0]]
+    if len(fitting) > 1:
+        raise HousefitError(
+            f"{name} lists students on several tabs: {', '.join(fitting)}. Save the one you mean alone."
+        )
+    return _as_sheet(name, tables[fitting[0]] if fitting else [])
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        # Past 15 digits a spreadsheet has lost some, and the exponent shows that.
+        return f"{value:.0f}" if abs(value) < 1e15 else f"{value:E}"
+    if isinstance(value, datetime) and value.time() == time():
+        return f"{value:%Y-%m-%d}"
+    return "" if value is None else str(value)
+
+
+def _find_header(rows: list[Row]) -> tuple[int, int]:
+    """How many titles that we know the best of the early rows has, and its place."""
+    known = set(map(tidy, NAMING_TITLES))
+    counts = [len(known & set(map(tidy, row))) for row in rows[:20]] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _overlong_row(rows: list[Row]) -> int | None:
+    start = _find_header(rows)[1]
+    for number, row in enumerate(rows[start:], start=start + 1):
+        if any(cell.strip() for cell in row[len(rows[start]) :]):
+            return number
+    return None
+
+
+def _as_sheet(name: str, rows: list[Row]) -> Sheet:
+    known, start = _find_header(rows)
     if not known:
         raise HousefitError(
-            f"{path.name} has no header that names the students. It needs a column such as id, username, name or email."
+            f"{name} has no header that names the students. It needs a column such as id, username, name or email."
         )
-    header, *body = tables[delimiter][-line:]
-    if not _splits_evenly(header, body):  # a space after each separator hides the quotes
-        header, *body = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))[
-            -line:
-        ]
-    rows = []
-    for number, row in enumerate(body, start=2 - line):
-        if not _splits_evenly(header, [row]):
-            raise HousefitError(
-                f"{path.name}, row {number}, has more cells than the header. Is there a {delimiter!r} outside quotes?"
-            )
-        if any(cell.strip() for cell in row) and row != header:
-            rows.append((row + [""] * len(header))[: len(header)])
-    return Sheet(
-        path.name,
-        header,
-        rows,
-        delimiter,
-        not data.isascii() and (data.startswith(b"\xef\xbb\xbf") or as_text(data).encode() != data),
-    )
-
-
-def _splits_evenly(header: list[str], rows: list[list[str]]) -> bool:
-    return not any(cell.strip() for row in rows for cell in row[len(header) :])
+    header, *body = rows[start:]
+    filled = [row for row in body if any(cell.strip() for cell in row) and row != header]
+    return Sheet(name, header, [(row + [""] * len(header))[: len(header)] for row in filled])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..assignment import Master
 from ..results import Cell, Json, Mark, Step
-from .markup import from_markdown, sanitised, without_escapes
+from .markup import as_one_block, from_markdown, sanitised, without_escapes
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
@@ -41,9 +41,9 @@ def autograded_notebook(
 
 
 def _inert(step: Step) -> str:
-    """A student's text as one block of clean HTML, which no Markdown reader will look inside."""
+    """A student's text as clean HTML."""
     markup = from_markdown(step.source) if step.cell_type == "markdown" else f"<pre>{html.escape(step.source)}</pre>"
-    return "<div>" + markup.strip().replace("\n", "&#10;").replace("\r", "") + "</div>"
+    return as_one_block(markup)
 
 
 def _verdict(mark: Mark) -> Json:

@@ -5,13 +5,14 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
 from ..assignment import Assignment, Master, MasterCell
 from ..files import digest, digest_files, read_folder, write_file, write_folder
-from ..results import Cell, Json, Standing, Submission
-from .markup import from_markdown
+from ..results import Cell, Json, PartScore, Standing, Submission
+from .markup import as_one_block, from_markdown
 from .templating import TEMPLATES
 
 
@@ -69,28 +70,24 @@ class FeedbackWriter:
         self._sections = {master.name: _sections(master) for master in assignment.masters}
         self._edition = digest(repr(self._sections), digest_files(read_folder(Path(__file__).parent / "templates")))
 
-    def plots_of(self, student: str) -> Path:
-        return self._course.reports(self._assignment.name) / "plots" / student
+    def pages(self, standing: Standing) -> dict[str, bytes]:
+        """The student's pages as written, under the names that an LMS is given."""
+        folder = self._course.feedback(standing.student.id, self._assignment.name)
+        return {f"{name}-feedback.html": (folder / f"{name}.html").read_bytes() for name in self._sections}
 
     def write(self, standing: Standing, submission: Submission) -> None:
         """Write the student's pages, unless those on disk already say the same."""
         student, name = standing.student.id, self._assignment.name
-        ran = {
-            master.name: self._course.autograded(student, name) / f"{master.name}.ipynb"
-            for master in self._assignment.masters
-        }
-        ran = {notebook: path for notebook, path in ran.items() if path.exists() and standing.total is not None}
+        ran = self._autograded(standing)
         folder = self._course.feedback(student, name)
         pages = {notebook: folder / f"{notebook}.html" for notebook in self._sections}
         about = (standing, submission.attempt, submission.bookkeeping, self._assignment.fingerprint, list(ran))
         stamp = f"<!-- {digest(self._edition, repr(about))} -->\n"
-        if self.plots_of(student).exists() and all(_starts_with(page, stamp) for page in pages.values()):
+        if self._course.plots(student, name).exists() and all(_starts_with(page, stamp) for page in pages.values()):
             return
         files, plots = dict(submission.bookkeeping), {}
         for master in self._assignment.masters:
-            notebook = self._read(master, ran[master.name]) if master.name in ran else {"cells": []}
-            sections = _with_work(self._sections[master.name], notebook) if standing.total is not None else []
-            scores = {part.mark.cell: part for part in standing.parts if part.mark.notebook == master.name}
+            sections, scores = self._marked_sections(master, standing)
             page = TEMPLATES.get_template("feedback.html").render(
                 assignment=self._assignment,
                 notebook=master.name,
@@ -110,8 +107,36 @@ class FeedbackWriter:
                     plots[plot_name(self._assignment.column(master, section.graded[0]))] = base64.b64decode(
                         images[-1] + "=="
                     )
-        write_folder(self.plots_of(student), plots, self._course.staging)
+        write_folder(self._course.plots(student, name), plots, self._course.staging)
         write_folder(folder, files, self._course.staging)
+
+    def as_notebook(self, standing: Standing, name: str) -> bytes:
+        """The same feedback as a notebook, for an LMS that gives it back under the name of the student's file."""
+        master = next(master for master in self._assignment.masters if master.name == name)
+        sections, scores = self._marked_sections(master, standing)
+        macros: Any = TEMPLATES.get_template("marks.html").module
+        cells = [_text_cell(macros.overview(self._assignment, name, standing, sections, scores))]
+        for section in sections:
+            cells.append(_text_cell(macros.task(name, standing, section, scores)))
+            cells += section.work
+        cells = [cell | {"id": f"cell-{number}", "metadata": {}} for number, cell in enumerate(cells)]
+        notebook = {"cells": cells, "metadata": master.handout.metadata, "nbformat": 4, "nbformat_minor": 5}
+        return json.dumps(notebook).encode()
+
+    def _autograded(self, standing: Standing) -> dict[str, Path]:
+        """The notebooks as they ran, by name."""
+        folder = self._course.autograded(standing.student.id, self._assignment.name)
+        paths = {name: folder / f"{name}.ipynb" for name in self._sections}
+        return {name: path for name, path in paths.items() if standing.total is not None and path.exists()}
+
+    def _marked_sections(self, master: Master, standing: Standing) -> tuple[list[Section], dict[str, PartScore]]:
+        """The tasks with the student's work on them, and the scores by cell."""
+        if standing.total is None:
+            return [], {}
+        path = self._autograded(standing).get(master.name)
+        notebook = self._read(master, path) if path else {"cells": []}
+        scores = {part.mark.cell: part for part in standing.parts if part.mark.notebook == master.name}
+        return _with_work(self._sections[master.name], notebook), scores
 
     def _read(self, master: Master, path: Path) -> Json:
         """The autograded notebook, brought up to date if points have changed: Formgrader shows its copy."""
@@ -128,6 +153,10 @@ class FeedbackWriter:
         if outdated:
             write_file(path, json.dumps(notebook), self._course.staging)
         return notebook
+
+
+def _text_cell(markup: str) -> Cell:
+    return {"cell_type": "markdown", "source": as_one_block(str(markup))}
 
 
 def plot_name(part: str) -> str:

@@ -69,6 +69,11 @@ def from_code(source: str) -> str:
     return highlight(source, _LEXER, _FORMATTER) if len(source) <= MOST_TEXT else html.escape(source)
 
 
+def as_one_block(markup: str) -> str:
+    """HTML in a form that no reader of Markdown or of formulas will look inside."""
+    return "<div>" + markup.strip().replace("\n", "&#10;").replace("\r", "").replace("$", "<span>$</span>") + "</div>"
+
+
 def without_escapes(text: str) -> str:
     """Text without a terminal's colour codes, and with nothing that UTF-8 cannot hold."""
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00\x1b]", "", text).encode(errors="replace").decode()

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class CommonMistake:
     students: list[Standing]
 
 
-def report_page(assignment: Assignment, standings: Sequence[Standing], plots_of: Callable[[str], Path]) -> str:
+def report_page(assignment: Assignment, standings: Sequence[Standing]) -> str:
     marked = [each for each in standings if each.total is not None]
     totals = [each.total or 0 for each in marked]
     passed = {part: sum(each.parts[place].passed for each in marked) for place, part in enumerate(assignment.columns)}
@@ -46,7 +46,7 @@ def report_page(assignment: Assignment, standings: Sequence[Standing], plots_of:
         passed=passed,
         skipped=Counter(part for each in marked for part, mistake in each.mistakes if mistake == "unattempted"),
         mistakes=_common_mistakes(marked),
-        gallery=_gallery(marked, plots_of),
+        gallery=_gallery(assignment, marked),
         script=Markup(SCRIPT),
         script_hash=base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode(),
     )
@@ -73,13 +73,11 @@ def _common_mistakes(marked: Sequence[Standing]) -> list[CommonMistake]:
     return sorted(found, key=lambda mistake: -len(mistake.students))
 
 
-def _gallery(
-    marked: Sequence[Standing], plots_of: Callable[[str], Path]
-) -> dict[str, list[tuple[Standing, PartScore, str]]]:
+def _gallery(assignment: Assignment, marked: Sequence[Standing]) -> dict[str, list[tuple[Standing, PartScore, str]]]:
     """For each part, the students' plots: those that lost points first, grouped by mistake."""
     gallery = defaultdict(list)
     for standing in marked:
-        drawn = {path.name for path in plots_of(standing.student.id).glob("*.png")}
+        drawn = {path.name for path in assignment.course.plots(standing.student.id, assignment.name).glob("*.png")}
         for part in standing.parts:
             if plot_name(part.part) in drawn:
                 gallery[part.part].append((standing, part, plot_name(part.part)))

@@ -1,0 +1,108 @@
+"""What the rows of a sheet say: who each student is, their group, and when they handed in."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from ..errors import HousefitError
+from .identity import RANKS, Identity, Key, Kind
+from .sheets import EMAILS, FIRST_NAMES, LAST_NAMES, LOGINS, NAMES, NUMBERS, Row, Sheet, tidy
+
+GROUPS = ("group", "group name", "team", "team name", "group id", "group code", "group number")
+TIMES = (
+    *("last modified submission", "submitted at", "submitted on", "submitted", "date submitted", "time submitted"),
+    *("submission time", "submission date", "handed in", "hand in time", "timestamp", "time"),
+)
+ROUNDED = re.compile(r"(?i)\d([.,]\d+)?E\+\d+")  # a long number, as a spreadsheet shows and saves it
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One student's row."""
+
+    who: Identity
+    row: Row
+    group: str = ""
+    time: str = ""
+    draft: bool = False
+
+
+def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
+    """The rows that are about someone. A value that several students share is dropped from their keys."""
+    listed = []
+    for row in sheet.rows:
+        if who := _identity(sheet, row, assignment):
+            time = sheet.cell(row, *TIMES)
+            draft = sheet.lms == "Moodle" and tidy(sheet.cell(row, "status")).startswith("draft")
+            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time if re.search(r"\d", time) else "", draft))
+    if not listed:
+        raise HousefitError(f"{sheet.name} lists no students.")
+    holders = Counter(key for who in {each.who for each in listed} for key in who.keys)
+    shared = {key for key, count in holders.items() if count > 1}
+    for key in shared:
+        if key.kind in RANKS[0]:
+            raise HousefitError(f"{sheet.name} gives {key.value} to several students. Export it again from the LMS.")
+    return [replace(each, who=_without(each.who, shared)) for each in listed]
+
+
+def is_points_row(sheet: Sheet, row: Row) -> bool:
+    return tidy(sheet.cell(row, "student", "last name")) == "pointspossible"
+
+
+def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
+    name = sheet.cell(row, *NAMES)
+    if not name:
+        first, last = sheet.cell(row, *FIRST_NAMES), sheet.cell(row, *LAST_NAMES)
+        name = f"{last}, {first}" if sheet.lms == "Canvas" else f"{first} {last}"
+    name = " ".join(_unguarded(name).split())
+    login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
+    written = {Kind.LOGIN: login, Kind.NUMBER: sheet.cell(row, *NUMBERS), Kind.EMAIL: sheet.cell(row, *EMAILS)}
+    usable = {kind: _unguarded(text) for kind, text in written.items() if re.search(r"\w", text)}
+    usable = {kind: text for kind, text in usable.items() if not ROUNDED.fullmatch(text)}
+    keys = [Key(kind, text.casefold()) for kind, text in usable.items()]
+    if sheet.lms == "Moodle":
+        participant = re.search(r"\d+$", sheet.cell(row, "identifier"))
+        if not participant:
+            return None
+        keys.append(Key(Kind.PARTICIPANT, participant[0], assignment))
+    elif sheet.lms == "Canvas" or sheet.columns("canvas user id"):
+        user = _whole_number(sheet.cell(row, "canvas user id", "id"), sheet, name)
+        if sheet.lms == "Canvas" and (not user or name == "Student, Test"):  # the account behind Student View
+            return None
+        if user:
+            keys.append(Key(Kind.CANVAS, user))
+    if not re.search(r"\w", name):
+        name = ""
+    if not keys and not name:
+        if rounded := [text for text in written.values() if ROUNDED.fullmatch(text)]:
+            raise HousefitError(
+                f"{sheet.name}: a spreadsheet has rounded a student's number to {rounded[0]}, and nothing else "
+                "names them. Export the sheet again, or save that column as text."
+            )
+        return None
+    wanted_id = usable.get(Kind.LOGIN, "")
+    if not wanted_id and sheet.columns("student id") and not sheet.lms:
+        wanted_id = usable.get(Kind.NUMBER, "")
+    return Identity(tuple(keys), (name,) if name else (), (), wanted_id)
+
+
+def _unguarded(text: str) -> str:
+    """Text without what is put around it to keep a spreadsheet from changing it."""
+    return re.sub(r"""^="(.*)"$|^'(\d+)$|^(\d+)\.0$""", r"\1\2\3", text)
+
+
+def _without(who: Identity, shared: set[Key]) -> Identity:
+    keys = tuple(key for key in who.keys if key not in shared)
+    dropped = {key.value for key in who.keys if key in shared}
+    return replace(who, keys=keys, wanted_id="" if who.wanted_id.casefold() in dropped else who.wanted_id)
+
+
+def _whole_number(text: str, sheet: Sheet, name: str) -> str:
+    number = re.fullmatch(r"'?(\d+|\d{1,3}(?:[,.\s']\d{3})+)(?:[.,]0{1,2})?", text)
+    if number:
+        return re.sub(r"\D", "", number[1]).lstrip("0")
+    if re.search(r"\d", text):
+        raise HousefitError(
+            f"{sheet.name}: the ID of {name} reads {text!r}, not a whole number. Export the sheet again from the LMS."
+        )
+    return ""
