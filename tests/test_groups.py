@@ -1,0 +1,111 @@
+"""A group has one hand-in, one run and one mark."""
+
+import pytest
+from office import canvas_sheet, moodle, table, work, worksheet
+
+from housefit.errors import HousefitError
+
+PEOPLE = [(7, "Ana Sample", "a@x.edu"), (8, "Ben Sample", "b@x.edu"), (9, "Cy Sample", "c@x.edu")]
+TEAMS = worksheet(*PEOPLE, groups={7: "Team B", 8: "Team A", 9: "Team A"})
+DOWNLOAD = {moodle("Team A", 7): work(1), moodle("Team B", 8): work(2)}
+TOTALS = {"ana-sample": 2, "ben-sample": 1, "cy-sample": 1}
+PAIR = "id,group\nana,Lab 2\nben,Lab 2\ncy,\n"
+
+
+@pytest.mark.parametrize("worksheet_comes", ["before", "with it", "after", "at the export"])
+def test_moodle_teams(office, worksheet_comes):
+    if worksheet_comes == "before":
+        office.grade(roster=TEAMS)
+    office.grade(DOWNLOAD, roster=TEAMS if worksheet_comes == "with it" else None)
+    assert office.outcome.ran == 2
+    if worksheet_comes == "after":
+        office.grade(roster=TEAMS)
+        assert office.outcome.ran == 0
+    rows, files = office.export(TEAMS)
+    assert office.totals() == TOTALS
+    assert [row["Grade"] for row in rows] == ["2.00", "1.00", "1.00"]
+    assert {name: b"earns 1." in page for name, page in files.items()} == {
+        "Team A_7_assignsubmission_file/alpha-feedback.html": True,
+        "Team B_8_assignsubmission_file/alpha-feedback.html": False,
+    }
+    assert "earns 1." in office.page("cy-sample", "alpha")
+    assert sorted(path.name for path in (office.root / "feedback").iterdir()) == sorted(TOTALS)
+    with office.gradebook() as book:
+        assert {each.id: each.score for each in book.students} == TOTALS
+
+
+def test_a_score_given_to_a_team_reaches_its_members(office):
+    office.grade(DOWNLOAD)
+    office.by_hand("team-a", 50, "Well argued")
+    assert office.grade(roster=TEAMS) == {"ana-sample": 2, "ben-sample": 50, "cy-sample": 50}
+    assert "Well argued" in office.page("cy-sample", "alpha")
+
+
+def test_older_moodle_gives_each_member_a_copy(office):
+    files = {moodle(f"Team A-{name}", number): work(1) for number, name, _ in PEOPLE[1:]}
+    assert office.grade(files | {moodle("Team B-Ana Sample", 7): work(2)}, roster=TEAMS) == TOTALS
+    assert (office.outcome.ran, office.flagged()) == (2, {})
+    assert sorted(name.split("_")[1] for name in office.export(TEAMS)[1]) == ["7", "8", "9"]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        PAIR,
+        table(["name", "canvas_user_id", "group_name"], ["Sample, Ana", 13, "lab_2"], ["Sample, Ben", 14, "lab_2"]),
+        "Email;Team\nana@x.edu;Second\nben@x.edu;Second\n",
+    ],
+)
+def test_a_canvas_group(office, groups):
+    sheet = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben"), ("Sample, Cy", 2, "cy"))
+    assert office.grade({"lab_2_13_502_a.ipynb": work(5)}, roster=sheet, groups=groups) == {
+        "ana": 5,
+        "ben": 5,
+        "cy": None,
+    }
+    assert list(office.export(sheet)[1]) == ["lab_2_13_502_feedback.ipynb"]
+
+
+def test_a_file_named_after_the_group(office):
+    assert office.grade({"Lab 2.ipynb": work(5)}, groups=PAIR) == {"ana": 5, "ben": 5}
+
+
+def test_the_latest_of_any_member_counts_and_a_tie_is_flagged(office):
+    office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)}, groups=PAIR)
+    assert list(office.flagged()) == ["ana", "ben"]
+    assert office.grade({"ana.ipynb": work(3)}) == {"ana": 3, "ben": 3}
+    assert office.flagged() == {}
+    assert office.grade({"ana.ipynb": work(4, "beta")}, "beta") == {"ana": 4}
+
+
+def test_marks_by_hand_and_extensions_are_shared(office):
+    office.grade({"ana.ipynb": work(1)}, groups=PAIR + "dee,Lab 2\n")
+    office.by_hand("ben", 9, "Nearly")
+    assert office.publish() == {"ana": 9, "ben": 9, "dee": 9}
+    assert "Nearly" in office.page("ana", "alpha")
+    with office.gradebook() as book:
+        assert book.find_submission("alpha", "dee").score == 9
+    office.by_hand("ana", 5)
+    office.publish()
+    assert list(office.flagged()) == ["dee"]
+    office.run("due", "alpha", "2027-02-01")
+    assert "for ana, ben, dee" in office.run("extend", "alpha", "ben", "--days", 1)
+
+
+def test_groups_can_be_taken_back(office):
+    office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)})
+    office.grade(groups=PAIR)
+    assert office.undo() == {"ana": 1, "ben": 2}
+
+
+@pytest.mark.parametrize(
+    ("groups", "cause"),
+    [
+        ("id\nana\n", "column called Group"),
+        ("id,group\nana,A\nana,B\n", "both A and B"),
+        ("id,group\nana,1-11\nben,11-1\n", "cannot tell apart"),
+    ],
+)
+def test_unclear_groups_are_refused(office, groups, cause):
+    with pytest.raises(HousefitError, match=cause):
+        office.grade({"ana.ipynb": work(1)}, groups=groups)

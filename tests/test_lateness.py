@@ -1,0 +1,79 @@
+"""Times of hand-in from sheets, and due dates whose meaning is in doubt."""
+
+from datetime import datetime
+
+import openpyxl
+import pytest
+from office import moodle, work, worksheet
+
+LATE_FILE = {"ana_LATE_1_5_n.ipynb": work(500), "ben_2_6_n.ipynb": work(500)}
+PEOPLE = [(1, "Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")]
+TIMES = {1: "Tuesday, 2 February 2027, 12:05 AM", 2: "Monday, 1 February 2027, 11:58 PM"}
+
+
+@pytest.fixture
+def strict(office):
+    office.run("due", "alpha", "2027-02-01 23:59", "--timezone", "America/Chicago", "--per-day", "10%")
+    return office
+
+
+def test_a_late_flag_without_a_policy_is_only_noted(office):
+    assert set(office.grade(LATE_FILE).values()) == {500}
+    assert office.flagged() == {}
+
+
+@pytest.mark.parametrize("given_by", ["roster", "workbook", "timestamp.txt"])
+def test_a_late_flag_goes_to_a_person_until_its_time_is_given(strict, given_by):
+    assert strict.grade(LATE_FILE) == {"ana_1": 500, "ben_2": 500}
+    assert list(strict.flagged()) == ["ana_1"]
+    roster = "Student,ID,Section,Submitted at\nAna,1,A,2027-02-03 09:00\nBen,2,A,\n"
+    if given_by == "workbook":
+        workbook = openpyxl.Workbook()
+        for row in (["Student", "ID", "Section", "Submitted at"], ["Ana", 1.0, "A", datetime(2027, 2, 3, 9)]):
+            workbook.active.append(row)
+        workbook.save(roster := strict.file("roster.xlsx", b""))
+    elif given_by == "timestamp.txt":
+        roster = None
+        strict.put("submitted/ana_1/alpha", {"timestamp.txt": "2027-02-03 09:00"})
+    assert strict.grade(roster=roster) == {"ana_1": 300, "ben_2": 500}
+    assert strict.grade(LATE_FILE) == {"ana_1": 300, "ben_2": 500}
+    assert strict.flagged() == {}
+
+
+def test_moodles_times_and_drafts(strict):
+    files = {moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(500)}
+    sheet = worksheet(*PEOPLE, times=TIMES, drafts=[2])
+    assert strict.grade(files, roster=sheet) == {"ana-sample": 400, "ben-sample": 500}
+    assert list(strict.flagged()) == ["ben-sample"]
+    assert "draft" in strict.flagged()["ben-sample"]
+    strict.grade(roster=worksheet(*PEOPLE, times=TIMES))
+    assert strict.flagged() == {}
+
+
+@pytest.mark.parametrize("roster", [None, worksheet(*PEOPLE, times=TIMES)], ids=["no sheet", "the old sheet"])
+def test_an_old_time_is_not_given_to_new_work(strict, roster):
+    strict.grade(roster=worksheet(*PEOPLE, times=TIMES))
+    assert strict.grade({moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(1)})["ana-sample"] == 400
+    strict.grade({moodle("Ben Sample", 2): work(500)}, roster=roster)
+    assert list(strict.flagged()) == ["ben-sample"]
+
+
+def test_an_ambiguous_time_on_a_sheet_goes_to_a_person(strict):
+    strict.grade({"ana.ipynb": work(500)}, roster="id,submitted\nana,02/03/2027 10:00\n")
+    assert "ambiguous" in strict.flagged()["ana"]
+
+
+def test_a_due_date_typed_in_formgrader(strict):
+    times = {"early": "2027-02-01 12:00", "evening": "2027-02-01 22:00", "late": "2027-02-02 10:00"}
+    files = {f"{id}/timestamp.txt": time.encode() for id, time in times.items()}
+    with strict.gradebook() as book:
+        book.update_or_create_assignment("alpha", duedate="2027-02-01T23:59 +0000")
+    assert strict.grade(files | {f"{id}/n.ipynb": work(500) for id in times}) == {
+        "early": 500,
+        "evening": 500,
+        "late": 400,
+    }
+    assert list(strict.flagged()) == ["evening"]
+    assert "set in Formgrader" in strict.run("due", "alpha")
+    strict.run("due", "alpha", "2027-02-01 23:59 UTC")
+    assert (strict.totals()["evening"], strict.flagged()) == (400, {})
