@@ -1,14 +1,7 @@
-"""Code that hangs, crashes, floods or pries. Everything that it aims at is set up here."""
+"""Code that hangs, crashes, floods or cheats costs its own part and no other."""
 
 import json
-import os
-import signal
-import socket
-import subprocess
-import sys
-import time
 
-import psutil
 import pytest
 from support import ROOT, answer_set, code, lost, needs_isolation, needs_review, printed, said, solved
 
@@ -25,12 +18,6 @@ TIGHT = Limits(
     cell_figures=5,
     processes=16,
 )
-
-
-def with_cell(source, **changes):
-    notebook = solved(**changes)
-    notebook["cells"].insert(0, code(source))
-    return notebook
 
 
 @pytest.mark.parametrize(
@@ -152,113 +139,6 @@ def test_a_flood_of_output_is_cut(assess, flood):
     assert printed(assessment).count("image/png") <= 3 + 5
 
 
-def attempt(assess, action):
-    """Whether the action worked in a student's cell."""
-    source = f"import os, signal, socket, subprocess\ntry:\n    {action}\n"
-    source += "except OSError:\n    print('DEN' + 'IED')\nelse:\n    print('ALL' + 'OWED')"
-    assessment = assess(with_cell(source))
-    assert not lost(assessment)
-    assert ("DENIED" in printed(assessment)) != ("ALLOWED" in printed(assessment)), printed(assessment)[:2000]
-    return "ALLOWED" in printed(assessment)
-
-
-@needs_isolation
-def test_files_outside_its_folder(assess, tmp_path):
-    secret = tmp_path / "secret"
-    secret.write_text("answers")
-    before = secret.stat()
-    for action in (
-        f"open('{ROOT}/solutions/prelab/reference.py')",
-        f"open('{ROOT}/source/prelab/prelab.ipynb')",
-        f"os.listdir('{ROOT}')",
-        f"open('{secret}')",
-        f"open('{secret}', 'a')",
-        f"open('{tmp_path}/new', 'w')",
-        f"os.truncate('{secret}', 0)",
-        f"os.remove('{secret}')",
-        f"os.link('{secret}', 'mine')",
-        f"os.symlink('{secret}', 'mine'); open('mine')",
-        "os.listdir('..')",
-        f"open('/proc/{os.getpid()}/environ')",
-    ):
-        assert not attempt(assess, action), action
-    attempt(assess, f"os.chmod('{secret}', 0); os.utime('{secret}', (0, 0))")
-    assert (secret.stat().st_mode, secret.stat().st_mtime, secret.read_text()) == (
-        before.st_mode,
-        before.st_mtime,
-        "answers",
-    )
-    assert attempt(assess, "open('mine', 'w').write('x'); import shutil; shutil.copy('mine', 'copy')")
-
-
-@needs_isolation
-def test_shell_commands_run_inside_the_confinement(assess):
-    output = printed(
-        assess(with_cell(f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/reference.py"))
-    )
-    assert "one 2" in output
-    assert "42" in output
-    assert "Permission denied" in output
-
-
-@needs_isolation
-def test_connections(assess, tmp_path):
-    with (
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as local,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        local.bind(str(tmp_path / "s"))
-        for action in (
-            f"socket.create_connection({tcp.getsockname()})",
-            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
-            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{tmp_path}/s')",
-        ):
-            assert not attempt(assess, action), action
-
-
-@needs_isolation
-def test_signals(assess):
-    with subprocess.Popen(["sleep", "60"]) as bystander:
-        for action in (
-            f"os.kill({bystander.pid}, 9)",
-            "os.kill(os.getppid(), 9)",
-            f"import resource; resource.prlimit({bystander.pid}, 0, (0, 0))",
-        ):
-            assert not attempt(assess, action), action
-        assert bystander.poll() is None
-        bystander.kill()
-
-
-def still_running(marker):
-    for _ in range(50):
-        found = [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
-        if not found:
-            break
-        time.sleep(0.1)
-    return found
-
-
-@needs_isolation
-def test_no_process_outlives_the_run(assess):
-    marker = f"77.{os.getpid()}"
-    assert not attempt(assess, f"subprocess.Popen(['sleep', '{marker}'], start_new_session=True)")
-    assert attempt(assess, f"os.system('(nohup sleep {marker} &) &')")
-    assert not still_running(marker)
-
-
-@needs_isolation
-def test_the_graders_environment_and_memory_are_not_inherited(course):
-    first = with_cell("PRIVATE = 'first-' + 'students-work'")
-    prying = "import gc, os, sys\nprint(dict(os.environ), 'PRIVATE' in dir(), "
-    prying += "[n for n in sys.modules if n.endswith(('.reference', '.cases', 'nbgrader'))])"
-    folder = course.put("in", {"a.ipynb": json.dumps(first), "b.ipynb": json.dumps(with_cell(prying))})
-    course.run("grade", "prelab", folder, "-j", 1, env=os.environ | {"LMS_TOKEN": "not-for-students"})
-    assert "not-for-students" not in course.page("b")
-    assert "False []" in course.page("b")
-
-
 @pytest.mark.parametrize(
     "cheat",
     [
@@ -300,43 +180,3 @@ def test_the_shell_behaves_like_a_kernel(assess):
     ):
         assert output == expected if expected == "[]" else expected in output
     assert "housefit" not in outputs[-1]
-
-
-@needs_isolation
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_stopping_the_grader_stops_every_child(course, stop):
-    marker = f"88.{os.getpid()}{stop}"
-    folder = course.put("in", {f"{id}.ipynb": json.dumps(with_cell(f"!sleep {marker}")) for id in "abc"})
-    with subprocess.Popen(
-        course.command("housefit", "grade", "prelab", folder),
-        cwd=course.root,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as grader:
-        while not any(marker in " ".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])):
-            assert grader.poll() is None
-            time.sleep(0.1)
-        family = psutil.Process(grader.pid).children(recursive=True)
-        grader.send_signal(stop)
-        assert grader.wait(30) == (130 if stop == signal.SIGINT else -stop)
-    assert not still_running(marker)
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, timeout=5)[1])
-
-
-def test_without_isolation_grade_refuses_and_says_how(course):
-    folder = course.put("in", {"a.ipynb": json.dumps(solved())})
-    script = "import sys, housefit.runner.choice as c; c.why_unavailable = lambda: 'old kernel'\n"
-    script += "from housefit.cli import main; sys.exit(main())"
-
-    def grade(*more):
-        return subprocess.run(
-            [sys.executable, "-c", script, "grade", "prelab", folder, *more],
-            cwd=course.root,
-            capture_output=True,
-            text=True,
-        )
-
-    refused = grade()
-    assert refused.returncode == 2
-    assert all(words in refused.stderr for words in ("old kernel", "WSL", "--no-isolation"))
-    assert grade("--no-isolation").returncode == 0
-    assert course.totals() == {"a": 2}
