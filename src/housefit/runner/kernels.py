@@ -24,6 +24,7 @@ SHELL = "__import__('IPython').get_ipython()"
 SETUP = f"""
 {SHELL}.run_line_magic('matplotlib', 'inline')
 {SHELL}.enable_matplotlib = lambda gui=None: (None, 'inline')
+__import__('housefit.runner.tracebacks', fromlist=['']).use_short_tracebacks({SHELL})
 {SHELL}.agent = __import__('housefit.runner.agent', fromlist=['']).Agent({SHELL}, {{rubric!r}})
 {SHELL}.agent.begin()
 """

@@ -21,6 +21,7 @@ from traitlets import Type
 from traitlets.config import Config
 
 from .outputs import Outputs
+from .tracebacks import use_short_tracebacks
 
 DPI = 80
 MOST_PIXELS_A_SIDE = 2000
@@ -75,6 +76,7 @@ class NotebookShell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, colors="nocolor", separate_in="")
         shell.outputs = outputs
+        use_short_tracebacks(shell)
         sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
         builtins.input = getpass.getpass = _refuse_input
         InteractiveShell.enable_matplotlib(shell, "inline")

@@ -1,0 +1,50 @@
+"""Runs a few cells through a runner, with no assignment around them."""
+
+from contextlib import closing, contextmanager
+from unittest.mock import patch
+
+from housefit.course import Limits
+from housefit.results import Step
+from housefit.runner import forking
+from housefit.runner.choice import best_isolation
+from housefit.runner.execution import Execution
+from housefit.runner.kernels import KernelRunner
+
+
+@contextmanager
+def fork_runner(limits=None, first=""):
+    """`first` is code for the warm process to run before all else, to make it see another kind of machine."""
+    with patch.object(forking, "START", f"{first}\n{forking.START}"):
+        runner = forking.ForkRunner(None, limits or Limits(), best_isolation(), [])
+    with closing(runner):
+        yield runner
+
+
+def kernel_runner(limits=None):
+    return closing(KernelRunner(None, limits or Limits()))
+
+
+def run_cells(runner, *sources):
+    """Each cell's answer: its `outputs` and its `record`."""
+    with Execution(runner, {}) as execution:
+        execution.run([Step("code", source, own=True, runs=True) for source in sources])
+    return [answer for _, answer in execution.answers]
+
+
+def error_of(answer):
+    """The limit that stopped the cell, or the name of its exception, or None."""
+    error = answer["record"]["error"] or {}
+    return error.get("stopped") or error.get("name")
+
+
+def shown(answer):
+    """The text that a reader would see under the cell."""
+    texts = []
+    for output in answer["outputs"]:
+        if output["output_type"] == "stream":
+            texts.append(output["text"])
+        elif output["output_type"] == "error":
+            texts.append("\n".join(output["traceback"]))
+        else:
+            texts.append(output["data"]["text/plain"])
+    return "".join(texts)
