@@ -17,6 +17,7 @@ from .watchdog import Stopped
 
 LEAST_SECONDS = 0.25
 MOST_RESTARTS = 25
+OVERHEAD_SHARE = 0.25  # the grader's own work on a notebook may take this much of `submission_seconds`, on top
 
 
 class Execution:
@@ -26,7 +27,7 @@ class Execution:
         self._runner, self._files = runner, files
         self._session: Session | None = None
         self._cleanup = ExitStack()
-        self._spent_before = 0.0
+        self._spent_before = self._overhead_before = 0.0  # in the sessions that were lost
         self._restarts = self._output_bytes = 0
         self._plan: list[Step] = []
         self.answers: list[tuple[Step, Json]] = []  # a step comes twice if it was given a second try
@@ -81,7 +82,9 @@ class Execution:
             position += 1
 
     def _restart(self) -> None:
-        self._spent_before += self._session.watchdog.spent if self._session else 0
+        if self._session:
+            self._spent_before += self._session.watchdog.spent
+            self._overhead_before += self._session.watchdog.overhead
         self._restarts += 1
         self._output_bytes = 0
         self._cleanup.close()
@@ -103,7 +106,8 @@ class Execution:
         if share < LEAST_SECONDS and step.own:
             return _as_answer(_out_of_time(limits.submission_seconds))
         share = max(share, LEAST_SECONDS)
-        session.watchdog.begin(min(limits.cell_seconds, share), min(limits.wait_seconds, share))
+        overhead_left = OVERHEAD_SHARE * limits.submission_seconds - self._overhead_before - session.watchdog.overhead
+        session.watchdog.begin(min(limits.cell_seconds, share), min(limits.wait_seconds, share), overhead_left / 2)
         try:
             answer = session.run(step.source, history=not step.is_test)
             error = answer["record"]["error"] or {}

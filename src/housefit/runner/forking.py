@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -18,6 +19,7 @@ from ..course import Limits
 from ..errors import RunnerFault
 from ..results import Json
 from .confinement import Isolation
+from .overhead import new_flag
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 MOST_BYTES = 150 * 2**20  # from one session
@@ -55,9 +57,10 @@ class ForkRunner:
     def open(self, folder: Path) -> "ForkSession":
         self._used = True
         ours, theirs = socket.socketpair()
+        flag = new_flag(self.scratch)
         with theirs:
-            pid = self.ask({"folder": str(folder)}, [theirs.fileno()])
-        return ForkSession(self, pid, ours, folder)
+            pid = self.ask({"folder": str(folder)}, [theirs.fileno(), flag.fileno()])
+        return ForkSession(self, pid, ours, flag, folder)
 
     def ask(self, request: Json, descriptors: Sequence[int] = ()) -> int:
         with self._lock:
@@ -97,13 +100,13 @@ def _environment(scratch: Path) -> dict[str, str]:
 
 
 class ForkSession:
-    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, folder: Path) -> None:
-        self._runner, self._pid, self._channel = runner, pid, channel
+    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, flag: IO[bytes], folder: Path) -> None:
+        self._runner, self._pid, self._channel, self._flag = runner, pid, channel, flag
         self._received = bytearray()
         self._number = self._total_bytes = 0
         self._branched = False
         self.alive = True
-        self.watchdog = Watchdog(self._members, folder, runner.limits)
+        self.watchdog = Watchdog(self._members, folder, runner.limits, flag)
         try:  # no student code has run yet, so whatever goes wrong here is our fault
             self.watchdog.begin(60, 60)
             fault = self._await().get("fault")
@@ -159,6 +162,7 @@ class ForkSession:
             return None
         self.alive = False
         self._channel.close()
+        self._flag.close()
         return self._runner.ask({"end": self._pid})
 
     def _members(self) -> list[psutil.Process]:

@@ -18,16 +18,11 @@ from ..course import Limits
 from ..errors import RunnerFault
 from ..results import Json
 from .outputs import Outputs
+from .overhead import OverheadFlag, new_flag
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 SHELL = "__import__('IPython').get_ipython()"
-SETUP = f"""
-{SHELL}.run_line_magic('matplotlib', 'inline')
-{SHELL}.enable_matplotlib = lambda gui=None: (None, 'inline')
-__import__('housefit.runner.tracebacks', fromlist=['']).use_short_tracebacks({SHELL})
-{SHELL}.agent = __import__('housefit.runner.agent', fromlist=['']).Agent({SHELL}, {{rubric!r}})
-{SHELL}.agent.begin()
-"""
+SETUP = "__import__('housefit.runner.kernel_setup', fromlist=['']).prepare({rubric!r}, {flag!r})"
 
 
 class KernelRunner:
@@ -64,12 +59,14 @@ class KernelSession:
         self._process = psutil.Process(self._manager.provisioner.pid)  # type: ignore[union-attr]
         self._client = self._manager.client()
         self._client.start_channels()
-        self.watchdog = Watchdog(self._members, folder, runner.limits)
+        self._flag = new_flag(runner.scratch)
+        self.watchdog = Watchdog(self._members, folder, runner.limits, self._flag)
         try:
             self._client.wait_for_ready(timeout=120)
             self.watchdog.begin(120, 120)
-            self._execute(SETUP.format(rubric=runner.rubric), silent=True)
+            self._execute(SETUP.format(rubric=runner.rubric, flag=self._flag.name), silent=True)
             self._evaluate("record")
+            self.watchdog.forget_start_up()
         except (RuntimeError, Stopped) as error:
             self.close()
             raise RunnerFault(f"A Jupyter kernel could not be started: {error}") from None
@@ -77,7 +74,9 @@ class KernelSession:
     def run(self, source: str, history: bool) -> Json:
         self._execute(source, store_history=history)
         outputs = self._outputs.take()
-        return {"record": self._evaluate("record"), "outputs": outputs}
+        with OverheadFlag(self._flag.fileno()).raised():
+            record = self._evaluate("record")
+        return {"record": record, "outputs": outputs}
 
     def trial(self, request: Json) -> Json:
         return self._evaluate(f"trial(__import__('json').loads({json.dumps(request)!r}))")
@@ -85,6 +84,7 @@ class KernelSession:
     def close(self) -> None:
         if self.alive:
             self.alive = False
+            self._flag.close()
             self._client.stop_channels()
             self._manager.shutdown_kernel(now=True)
 

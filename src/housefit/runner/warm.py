@@ -70,7 +70,7 @@ def _prepare(settings: Json) -> Worker:
 
 def _fork_on_request(control: socket.socket, worker: Worker, children: set[int]) -> None:
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 2)
         if not message:
             return
         request = json.loads(message)
@@ -78,11 +78,12 @@ def _fork_on_request(control: socket.socket, worker: Worker, children: set[int])
             children.discard(request["end"])
             answer = _end(request["end"])
         else:
-            with socket.socket(fileno=descriptors[0]) as channel:
-                answer = os.fork()
-                if answer == 0:
-                    control.close()
-                    worker.live(channel, Path(request["folder"]))
+            answer = os.fork()
+            if answer == 0:
+                control.close()
+                worker.live(Path(request["folder"]), *descriptors)
+            for descriptor in descriptors:
+                os.close(descriptor)
             children.add(answer)
         control.sendall(str(answer).encode())
 

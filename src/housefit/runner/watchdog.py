@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
 from ..course import Limits
+from .overhead import is_up
 
 INTERVAL = 0.1
 MOST_FILES = 2000
@@ -35,30 +37,43 @@ class Stopped(Exception):
 class Watchdog:
     """Counts CPU time and time spent asleep, never time spent waiting for a busy machine."""
 
-    def __init__(self, members: Callable[[], list[psutil.Process]], folder: Path, limits: Limits) -> None:
-        self._members, self._folder, self._limits = members, folder, limits
+    def __init__(
+        self, members: Callable[[], list[psutil.Process]], folder: Path, limits: Limits, flag: IO[bytes]
+    ) -> None:
+        self._members, self._folder, self._limits, self._flag = members, folder, limits, flag
         self._given_bytes = self._folder_size()[0]
         self._cpu = 0.0
-        self.spent = 0.0  # seconds of CPU and of sleep
+        self.spent = 0.0  # the student's seconds of CPU and of sleep
+        self.overhead = 0.0  # the seconds that went on the grader's own work
 
-    def begin(self, seconds: float, wait_seconds: float) -> None:
+    def begin(self, seconds: float, wait_seconds: float, overhead_seconds: float = 0) -> None:
+        """Start on a cell or a trial. Overhead beyond `overhead_seconds` counts as the student's time."""
         self._allowed, self._wait_allowed = seconds, wait_seconds
-        self._started_at: float | None = None
-        self._asleep = 0.0
+        self._most_overhead = self.overhead + overhead_seconds
+        self._busy = self._asleep = 0.0
+        self._first_look = True
         self._looked = time.monotonic()
+
+    def forget_start_up(self) -> None:
+        """The time so far was not the student's."""
+        self._look()
+        self.spent = 0.0
 
     def look_if_due(self) -> None:
         now = time.monotonic()
         if now - self._looked < INTERVAL:
             return
         elapsed, self._looked = min(now - self._looked, 2 * INTERVAL), now
-        cpu, running = self._look()
-        if self._started_at is None:
-            self._started_at = cpu
-        if not running:
-            self._asleep += elapsed
-            self.spent += elapsed
-        if cpu - self._started_at > self._allowed:
+        first_look, self._first_look = self._first_look, False
+        ours = is_up(self._flag)
+        busy, running = self._look()
+        asleep = 0.0 if running else elapsed
+        if not self._charge(busy + asleep, ours):
+            return
+        if not first_look:  # the first also finds the time of earlier cells, which were too quick to be looked at
+            self._busy += busy
+        self._asleep += asleep
+        if self._busy > self._allowed:
             raise Stopped(
                 "endless", f"it was still running after {self._allowed:.3g} seconds. Look for an endless loop"
             )
@@ -67,11 +82,20 @@ class Watchdog:
 
     def look_after_cell(self) -> None:
         """So that what a cell took is not blamed on the next. An instant one cannot have taken much."""
-        if self._started_at is not None or time.monotonic() - self._looked > INTERVAL / 10:
-            self._look()
+        if not self._first_look or time.monotonic() - self._looked > INTERVAL / 10:
+            busy, _ = self._look()
+            self._charge(busy, ours=True)  # every cell ends with our work
+
+    def _charge(self, seconds: float, ours: bool) -> bool:
+        """Book the time since the last look. Gives whether the student pays for it."""
+        if ours and self.overhead < self._most_overhead:
+            self.overhead += seconds
+            return False
+        self.spent += seconds
+        return True
 
     def _look(self) -> tuple[float, bool]:
-        """Raise if too much is in use. Gives the CPU time so far, and whether anything is running."""
+        """Raise if too much is in use. Gives the CPU time since the last look, and whether anything is running."""
         limits, members = self._limits, self._members()
         cpu, running, threads = 0.0, False, 0
         for member in members:
@@ -79,8 +103,7 @@ class Watchdog:
                 cpu += sum(member.cpu_times()[:4])
                 running = running or member.status() == psutil.STATUS_RUNNING
                 threads += member.num_threads()
-        self.spent += max(0.0, cpu - self._cpu)
-        self._cpu = cpu
+        busy, self._cpu = max(0.0, cpu - self._cpu), cpu
         if threads > limits.processes:
             raise Stopped("too-many-processes", f"it started more than {limits.processes:g} processes or threads")
         if len(members) > 2 and sum(map(_own_memory, members)) > limits.memory_mb * MB:
@@ -88,7 +111,7 @@ class Watchdog:
         size, files = self._folder_size()
         if size - self._given_bytes > limits.disk_mb * MB or files > MOST_FILES:
             raise Stopped("disk-full", f"it wrote more than {limits.disk_mb:g} MB, or more than {MOST_FILES} files")
-        return cpu, running
+        return busy, running
 
     def _folder_size(self) -> tuple[int, int]:
         size = count = 0

@@ -15,6 +15,7 @@ from ..course import Limits
 from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
+from .overhead import OverheadFlag
 from .shell import NotebookShell
 
 MB = 2**20
@@ -39,10 +40,14 @@ class Worker:
             2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user
         )
 
-    def live(self, channel: socket.socket, folder: Path) -> NoReturn:
-        self._channel, self._requests = channel, channel.makefile("r", encoding="utf-8")
+    def live(self, folder: Path, channel: int, flag: int) -> NoReturn:
+        """Serve until the grader hangs up. All but `folder` are descriptors that it sent."""
+        self._channel = socket.socket(fileno=channel)
+        self._requests = self._channel.makefile("r", encoding="utf-8")
         try:
             try:
+                self._overhead = OverheadFlag(flag)
+                self._overhead.cover(self._shell)
                 self._settle(folder)
             except Exception as error:
                 self._reply(0, {"fault": repr(error)})
@@ -93,7 +98,8 @@ class Worker:
                 answer = self._run(request) if request["do"] == "run" else self._agent.trial(request)
             if own_pid() != pid:  # the student's code forked, and this is the copy
                 return
-            self._reply(request["id"], answer)
+            with self._overhead.raised():
+                self._reply(request["id"], answer)
 
     def _run(self, request: Json) -> Json:
         self._agent.record = {"error": None}

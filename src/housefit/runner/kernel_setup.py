@@ -1,0 +1,21 @@
+"""Prepares a real Jupyter kernel for marking. It runs inside the kernel."""
+
+from pathlib import Path
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from .agent import Agent
+from .overhead import OverheadFlag
+from .tracebacks import use_short_tracebacks
+
+
+def prepare(rubric: str, flag_path: str) -> None:
+    shell: Any = get_ipython()
+    shell.run_line_magic("matplotlib", "inline")
+    shell.enable_matplotlib = lambda gui=None: (None, "inline")
+    use_short_tracebacks(shell)
+    with Path(flag_path).open("r+b") as file:
+        OverheadFlag(file.fileno()).cover(shell)
+    shell.agent = Agent(shell, rubric)
+    shell.agent.begin()
