@@ -82,3 +82,9 @@ def test_the_allowance_is_one_for_the_whole_notebook(short_runner, monkeypatch):
         execution.run([Step("code", FORGERY, own=True, runs=True)] * 5)
     # The allowance is 1 second, and may be overrun by one look. Five first halves would be 2.5.
     assert 0.5 <= sum(session.watchdog.overhead for session in sessions) < 2
+
+
+def test_waiting_for_a_busy_thread_is_not_sleep():
+    source = "from threading import Thread\nthread = Thread(target=burn)\nthread.start()\nthread.join()"
+    with fork_runner(Limits(wait_seconds=0.5)) as runner:
+        assert error_of(run_cells(runner, BURN, source)[1]) is None

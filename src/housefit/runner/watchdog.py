@@ -1,6 +1,7 @@
 """Watches a student's processes from outside, where their code cannot interfere."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -101,7 +102,7 @@ class Watchdog:
         for member in members:
             with suppress(psutil.Error), member.oneshot():
                 cpu += sum(member.cpu_times()[:4])
-                running = running or member.status() == psutil.STATUS_RUNNING
+                running = running or _is_running(member)
                 threads += member.num_threads()
         busy, self._cpu = max(0.0, cpu - self._cpu), cpu
         if threads > limits.processes:
@@ -129,6 +130,18 @@ class Watchdog:
             except OSError:  # a folder that cannot be measured could hide anything
                 return size, MOST_FILES + 1
         return size, count
+
+
+def _is_running(process: psutil.Process) -> bool:
+    """Whether any of its threads is. Linux gives the state of the main thread as that of the process."""
+    if process.status() == psutil.STATUS_RUNNING:
+        return True
+    if sys.platform == "linux" and process.num_threads() > 1:
+        for thread in process.threads():
+            with suppress(psutil.NoSuchProcess):
+                if psutil.Process(thread.id).status() == psutil.STATUS_RUNNING:
+                    return True
+    return False
 
 
 def _own_memory(process: psutil.Process) -> int:
