@@ -1,5 +1,8 @@
 """Runs a few cells through a runner, with no assignment around them."""
 
+import os
+import subprocess
+import sys
 from contextlib import closing, contextmanager
 from unittest.mock import patch
 
@@ -22,6 +25,20 @@ def fork_runner(limits=None, first=""):
 
 def kernel_runner(limits=None):
     return closing(KernelRunner(None, limits or Limits()))
+
+
+@contextmanager
+def busy_machine():
+    """Leaves another process about a quarter of a core."""
+    # Linux shares the cores among sessions first, and student code has a session of its own.
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"]
+    hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * os.cpu_count())]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
 
 
 def run_cells(runner, *sources):

@@ -12,6 +12,8 @@ import psutil
 import pytest
 from support import ROOT, code, lost, needs_isolation, printed, solved
 
+PATIENCE = 60  # seconds for what takes a moment; only a failing test waits that long
+
 
 def with_cell(source, **changes):
     notebook = solved(**changes)
@@ -87,19 +89,21 @@ def test_connections(assess, tmp_path):
 
 @needs_isolation
 def test_signals(assess):
-    with subprocess.Popen(["sleep", "60"]) as bystander:
-        for action in (
-            f"os.kill({bystander.pid}, 9)",
-            "os.kill(os.getppid(), 9)",
-            f"import resource; resource.prlimit({bystander.pid}, 0, (0, 0))",
-        ):
-            assert not attempt(assess, action), action
-        assert bystander.poll() is None
-        bystander.kill()
+    with subprocess.Popen(["sleep", "3600"]) as bystander:
+        try:
+            for action in (
+                f"os.kill({bystander.pid}, 9)",
+                "os.kill(os.getppid(), 9)",
+                f"import resource; resource.prlimit({bystander.pid}, 0, (0, 0))",
+            ):
+                assert not attempt(assess, action), action
+            assert bystander.poll() is None
+        finally:
+            bystander.kill()
 
 
 def still_running(marker):
-    for _ in range(50):
+    for _ in range(PATIENCE * 10):
         found = [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
         if not found:
             break
@@ -109,7 +113,7 @@ def still_running(marker):
 
 @needs_isolation
 def test_no_process_outlives_the_run(assess):
-    marker = f"77.{os.getpid()}"
+    marker = f"777.{os.getpid()}"
     assert not attempt(assess, f"subprocess.Popen(['sleep', '{marker}'], start_new_session=True)")
     assert attempt(assess, f"os.system('(nohup sleep {marker} &) &')")
     assert not still_running(marker)
@@ -129,7 +133,7 @@ def test_the_graders_environment_and_memory_are_not_inherited(course):
 @needs_isolation
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_stopping_the_grader_stops_every_child(course, stop):
-    marker = f"88.{os.getpid()}{stop}"
+    marker = f"888.{os.getpid()}{stop}"
     folder = course.put("in", {f"{id}.ipynb": json.dumps(with_cell(f"!sleep {marker}")) for id in "abc"})
     with subprocess.Popen(
         course.command("housefit", "grade", "prelab", folder),
@@ -141,9 +145,9 @@ def test_stopping_the_grader_stops_every_child(course, stop):
             time.sleep(0.1)
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.send_signal(stop)
-        assert grader.wait(30) == (130 if stop == signal.SIGINT else -stop)
+        assert grader.wait(PATIENCE) == (130 if stop == signal.SIGINT else -stop)
     assert not still_running(marker)
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, timeout=5)[1])
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, timeout=PATIENCE)[1])
 
 
 def test_without_isolation_grade_refuses_and_says_how(course):

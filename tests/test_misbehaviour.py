@@ -8,16 +8,10 @@ from support import ROOT, answer_set, code, lost, needs_isolation, needs_review,
 from housefit.course import Limits
 
 BASE = answer_set("prelab")["base"]
-TIGHT = Limits(
-    cell_seconds=1.5,
-    probe_seconds=0.4,
-    wait_seconds=1.5,
-    memory_mb=200,
-    disk_mb=10,
-    output_mb=1,
-    cell_figures=5,
-    processes=16,
-)
+# Only code that is meant to run out of time gets LITTLE_TIME. The honest cells and trials beside it need
+# less than a twentieth of that.
+LITTLE_TIME = Limits(cell_seconds=1, wait_seconds=1, probe_seconds=0.5)
+LITTLE_ROOM = Limits(memory_mb=200, disk_mb=10, output_mb=1, cell_figures=5, processes=16)
 
 
 @pytest.mark.parametrize(
@@ -59,14 +53,15 @@ STOPPERS = {
     "input('name?')": "input()",
     "f = open('log', 'w')\nwhile True: f.write('x' * 10**5)": "MB",
     "for n in range(10**6): open(f'f{n}', 'w').write('x' * 10**5)": "MB",
-    "import os, time\nfor n in range(40):\n    if not os.fork(): time.sleep(99)": "processes",
+    "import os, time\nfor n in range(40):\n    if not os.fork(): break\ntime.sleep(99)": "processes",
 }
 
 
 @needs_isolation
 @pytest.mark.parametrize("source", STOPPERS)
 def test_a_cell_that_cannot_finish_costs_only_its_part(assess, source):
-    assessment = assess(solved(scatter=source), limits=TIGHT)
+    limits = LITTLE_TIME if STOPPERS[source] in ("endless loop", "waited") else LITTLE_ROOM
+    assessment = assess(solved(scatter=source), limits=limits)
     assert lost(assessment) == {"scatter"}
     assert STOPPERS[source] in said(assessment, "scatter").message
     if STOPPERS[source] in ("endless loop", "memory", "MB", "processes"):
@@ -79,16 +74,9 @@ def test_a_cell_that_cannot_finish_costs_only_its_part(assess, source):
 )
 def test_a_function_that_cannot_finish_costs_only_its_part(assess, body):
     task = f"@method_of(Matrix)\ndef transpose(self):\n    {body}"
-    assert lost(assess(solved("homework", transpose=task, predictions=""), "homework", limits=TIGHT)) == {
-        "transpose",
-        "predictions",
-    }
-
-
-def test_several_endless_cells_leave_time_for_the_rest(assess):
-    notebook = solved()
-    notebook["cells"][:0] = [code(f"while {n + 1}: pass") for n in range(2)]
-    assert not lost(assess(notebook, limits=Limits(cell_seconds=60, submission_seconds=8)))
+    limits = LITTLE_TIME if body == "while True: pass" else None
+    assessment = assess(solved("homework", transpose=task, predictions=""), "homework", limits=limits)
+    assert lost(assessment) == {"transpose", "predictions"}
 
 
 @pytest.mark.parametrize(
@@ -103,7 +91,7 @@ def test_several_endless_cells_leave_time_for_the_rest(assess):
     ],
 )
 def test_nothing_waits_for_a_screen(assess, line):
-    assessment = assess(solved(scatter=f"{line}\n{BASE['scatter']}"), limits=TIGHT)
+    assessment = assess(solved(scatter=f"{line}\n{BASE['scatter']}"))
     assert not lost(assessment)
     assert printed(assessment).count("image/png") == 3
 

@@ -1,7 +1,7 @@
 """Whose time counts. Slow work here burns a set amount of CPU time, so it is the same on every machine."""
 
 import pytest
-from running import error_of, fork_runner, kernel_runner, run_cells
+from running import busy_machine, error_of, fork_runner, kernel_runner, run_cells
 
 from housefit.course import Limits
 from housefit.results import Step
@@ -88,3 +88,25 @@ def test_waiting_for_a_busy_thread_is_not_sleep():
     source = "from threading import Thread\nthread = Thread(target=burn)\nthread.start()\nthread.join()"
     with fork_runner(Limits(wait_seconds=0.5)) as runner:
         assert error_of(run_cells(runner, BURN, source)[1]) is None
+
+
+def test_several_endless_cells_leave_time_for_the_rest():
+    with fork_runner(Limits(cell_seconds=60, submission_seconds=8)) as runner:
+        answers = run_cells(runner, "while True: pass", "while True: pass", "1")
+    assert [error_of(answer) for answer in answers] == ["endless", "endless", None]
+
+
+@pytest.mark.slow
+def test_a_kernel_is_stopped_at_the_limit_and_started_again():
+    with kernel_runner(Limits(cell_seconds=1)) as runner:
+        answers = run_cells(runner, "kept = 1", "while True: pass", "kept")
+    assert [error_of(answer) for answer in answers] == [None, "endless", None]
+
+
+@pytest.mark.slow
+def test_waiting_for_a_busy_machine_is_not_counted():
+    until_late = "late = time.monotonic() + 3\nwhile time.monotonic() < late: pass"
+    with fork_runner(Limits(cell_seconds=2, wait_seconds=2)) as runner:
+        run_cells(runner, "1")  # so that the warm-up is not slowed as well
+        with busy_machine():
+            assert error_of(run_cells(runner, "import time", until_late)[1]) is None
