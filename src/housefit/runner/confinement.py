@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from .soundness import require_readable, require_unreadable, require_writable, samples_of
 from .system_calls import call_filter, load_filter
 
 # "user" relies on file permissions, and so suits only a container that holds nothing else.
@@ -65,17 +66,15 @@ class Confinement:
         self._isolation = isolation
         self._secrets = [secret.resolve() for secret in secrets]
         prefixes = {sys.prefix, sys.base_prefix}
-        python = [
-            *filter(None, sys.path),
-            *(f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")),
-        ]
+        import_places = [Path(place).resolve() for place in (*sys.path, Path(__file__).parents[1]) if place]
         wanted: list[str | Path] = [
             *SYSTEM,
             *(f"/etc/{name}" for name in SYSTEM_SETTINGS),
-            *python,
-            Path(__file__).parents[1],
+            *(f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")),
+            *import_places,
         ]
         self._readable = list(without({Path(path).resolve() for path in wanted}, self._secrets))
+        self._import_samples = samples_of(without(import_places, self._secrets))
         self._filter = None
         if isolation != "none":
             with suppress(*([RuntimeError, OSError] if isolation == "user" else [])):
@@ -92,11 +91,9 @@ class Confinement:
         if self._filter:
             with suppress(*([OSError] if self._isolation == "user" else [])):
                 load_filter(self._filter)
-        os.listdir(Path(os.__file__).parent)  # noqa: PTH208 - without its library, Python would fail right answers
-        for secret in self._secrets:
-            with suppress(OSError):
-                os.close(os.open(secret, os.O_RDONLY))
-                raise RuntimeError(f"student code would be able to read {secret}")
+        require_readable(self._import_samples)
+        require_writable(folder)
+        require_unreadable(self._secrets)
 
     def _restrict_files(self, folder: Path) -> None:
         from landlock import FSAccess, Ruleset

@@ -20,6 +20,7 @@ from ..errors import RunnerFault
 from ..results import Json
 from .confinement import Isolation
 from .overhead import new_flag
+from .soundness import CannotConfine
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 MOST_BYTES = 150 * 2**20  # from one session
@@ -109,10 +110,13 @@ class ForkSession:
         self.watchdog = Watchdog(self._members, folder, runner.limits, flag)
         try:  # no student code has run yet, so whatever goes wrong here is our fault
             self.watchdog.begin(60, 60)
-            fault = self._await().get("fault")
+            greeting = self._await()
         except Stopped as stop:
-            fault = str(stop)
-        if fault:
+            greeting = {"fault": str(stop)}
+        if reason := greeting.get("cannot_confine"):
+            self.close()
+            raise CannotConfine(reason)
+        if fault := greeting.get("fault"):
             self.close()
             raise RunnerFault(f"A process for student code could not be set up: {fault}")
 

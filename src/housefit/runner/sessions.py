@@ -27,7 +27,8 @@ class Runner(Protocol):
     limits: Limits
     scratch: Path
 
-    def open(self, folder: Path) -> Session: ...
+    def open(self, folder: Path) -> Session:
+        """Raises `CannotConfine` if no session can be trusted on this machine."""
 
     def close(self) -> None:
         """Stop every session. May be called from another thread."""

@@ -17,6 +17,7 @@ from .agent import Agent
 from .confinement import Confinement
 from .overhead import OverheadFlag
 from .shell import NotebookShell
+from .soundness import CannotConfine
 
 MB = 2**20
 # Bound now, because student code may rebind what these modules hold.
@@ -49,8 +50,10 @@ class Worker:
                 self._overhead = OverheadFlag(flag)
                 self._overhead.cover(self._shell)
                 self._settle(folder)
+            except CannotConfine as error:
+                self._reply(0, {"cannot_confine": str(error)})
             except Exception as error:
-                self._reply(0, {"fault": repr(error)})
+                self._reply(0, {"fault": f"{type(error).__name__}: {error}"})
             else:
                 self._reply(0, {})
                 self._serve()
