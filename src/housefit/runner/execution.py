@@ -12,6 +12,7 @@ from pathlib import Path
 from ..errors import RunnerFault
 from ..files import fill_folder
 from ..results import Json, Step
+from .private_paths import PrivatePaths
 from .sessions import Runner, Session
 from .watchdog import Stopped
 
@@ -57,7 +58,9 @@ class Execution:
             if session is None:
                 raise _out_of_time(limits.submission_seconds)
             session.watchdog.begin(limits.probe_seconds, limits.probe_seconds)
-            return session.trial(request) | {"stopped": None}  # only we may say that, since it is quoted
+            evidence = session.trial(request)
+            self._paths.hide_in_trial(evidence)
+            return evidence | {"stopped": None}  # only we may say that, since it is quoted
         except Stopped as stop:
             return {"stopped": stop.error}
 
@@ -95,6 +98,7 @@ class Execution:
             )
         )
         fill_folder(folder, self._files)
+        self._paths = PrivatePaths(folder, self._runner.rubric)
         self._session = self._runner.open(folder)
         self._cleanup.callback(self._session.close)
 
@@ -124,6 +128,7 @@ class Execution:
         except Stopped as stop:
             session.close()
             return _as_answer(stop)
+        self._paths.hide_in_cell(answer)
         return answer
 
     def _first_run_too_early(self) -> int | None:

@@ -31,7 +31,7 @@ START = "import gc; gc.disable(); from housefit.runner.warm import main; main()"
 class ForkRunner:
     def __init__(self, rubric: Path | None, limits: Limits, isolation: Isolation, secrets: Sequence[Path]) -> None:
         """Returns at once; the warm process gets ready in the background."""
-        self.limits = limits
+        self.rubric, self.limits = rubric, limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-")).resolve()
         self.scratch.chmod(0o711)
         self._lock = threading.Lock()

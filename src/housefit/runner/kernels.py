@@ -27,7 +27,7 @@ SETUP = "__import__('housefit.runner.kernel_setup', fromlist=['']).prepare({rubr
 
 class KernelRunner:
     def __init__(self, rubric: Path | None, limits: Limits) -> None:
-        self.rubric, self.limits = str(rubric or ""), limits
+        self.rubric, self.limits = rubric, limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-"))
         self.closed = False
 
@@ -64,7 +64,7 @@ class KernelSession:
         try:
             self._client.wait_for_ready(timeout=120)
             self.watchdog.begin(120, 120)
-            self._execute(SETUP.format(rubric=runner.rubric, flag=self._flag.name), silent=True)
+            self._execute(SETUP.format(rubric=str(runner.rubric or ""), flag=self._flag.name), silent=True)
             self._evaluate("record")
             self.watchdog.forget_start_up()
         except (RuntimeError, Stopped) as error:

@@ -24,6 +24,7 @@ class Session(Protocol):
 
 
 class Runner(Protocol):
+    rubric: Path | None
     limits: Limits
     scratch: Path
 
