@@ -102,6 +102,31 @@ def test_signals(assess):
             bystander.kill()
 
 
+@needs_isolation
+def test_its_own_processes_can_be_signalled(assess):
+    assert attempt(assess, "child = subprocess.Popen(['sleep', '3600']); child.terminate(); assert child.wait() == -15")
+
+
+@needs_isolation
+def test_the_grader_passes_on_no_signal_to_another_process(assess):
+    """The request goes straight to the relay. The one for its own child, sent last, shows that all were read."""
+    with subprocess.Popen(["sleep", "3600"]) as bystander:
+        try:
+            source = f"""
+import inspect, os, struct, subprocess
+relay = inspect.getclosurevars(os.kill).nonlocals["relay"]
+child = subprocess.Popen(["sleep", "3600"])
+relay.send(b"noise")
+for request in [({bystander.pid}, 9), (child.pid, 9999), (child.pid, 15)]:
+    relay.send(struct.pack("ii", *request))
+print("ended by", child.wait())
+"""
+            assert "ended by -15" in printed(assess(with_cell(source)))
+            assert bystander.poll() is None
+        finally:
+            bystander.kill()
+
+
 def still_running(marker):
     for _ in range(PATIENCE * 10):
         found = [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from ..errors import RunnerFault
 from ..results import Json
 from .confinement import Isolation
 from .overhead import new_flag
+from .signals import pass_on
 from .soundness import CannotConfine
 from .watchdog import INTERVAL, Stopped, Watchdog
 
@@ -59,9 +61,10 @@ class ForkRunner:
         self._used = True
         ours, theirs = socket.socketpair()
         flag = new_flag(self.scratch)
-        with theirs:
-            pid = self.ask({"folder": str(folder)}, [theirs.fileno(), flag.fileno()])
-        return ForkSession(self, pid, ours, flag, folder)
+        relay, their_relay = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, their_relay:
+            pid = self.ask({"folder": str(folder)}, [theirs.fileno(), flag.fileno(), their_relay.fileno()])
+        return ForkSession(self, pid, ours, flag, relay, folder)
 
     def ask(self, request: Json, descriptors: Sequence[int] = ()) -> int:
         with self._lock:
@@ -101,8 +104,14 @@ def _environment(scratch: Path) -> dict[str, str]:
 
 
 class ForkSession:
-    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, flag: IO[bytes], folder: Path) -> None:
+    def __init__(
+        self, runner: ForkRunner, pid: int, channel: socket.socket, flag: IO[bytes], relay: socket.socket, folder: Path
+    ) -> None:
         self._runner, self._pid, self._channel, self._flag = runner, pid, channel, flag
+        self._relay = relay
+        self._incoming = select.poll()
+        for each in (channel, relay):
+            self._incoming.register(each, select.POLLIN)
         self._received = bytearray()
         self._number = self._total_bytes = 0
         self._branched = False
@@ -167,6 +176,7 @@ class ForkSession:
         self.alive = False
         self._channel.close()
         self._flag.close()
+        self._relay.close()
         return self._runner.ask({"end": self._pid})
 
     def _members(self) -> list[psutil.Process]:
@@ -206,18 +216,12 @@ class ForkSession:
 
     def _line(self) -> bytes:
         searched = 0
-        self._channel.settimeout(INTERVAL)
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
             if self._total_bytes > MOST_BYTES:
                 self.close()
                 raise Stopped("too-much-output", "it produced more data than can be read back")
-            try:
-                chunk = self._channel.recv(2**20)
-            except TimeoutError:
-                chunk = None
-            except OSError:
-                chunk = b""
+            chunk = self._receive()
             if chunk == b"" or (chunk is None and self._has_died()):
                 raise Stopped.crash(self.close())
             self._received += chunk or b""
@@ -227,9 +231,28 @@ class ForkSession:
         del self._received[: end + 1]
         return line
 
+    def _receive(self) -> bytes | None:
+        """What the channel holds: None if nothing yet, and empty once it is closed. Passes signals on meanwhile."""
+        ready = dict(self._incoming.poll(1000 * INTERVAL))
+        if self._relay.fileno() in ready:
+            if request := _read(self._relay):
+                pass_on(request, self._members)
+            else:
+                self._incoming.unregister(self._relay)
+        if self._channel.fileno() in ready:
+            return _read(self._channel)
+        return None
+
     def _has_died(self) -> bool:
         """Its children may keep the socket open after it is gone."""
         try:
             return bool(psutil.Process(self._pid).status() == psutil.STATUS_ZOMBIE)
         except psutil.NoSuchProcess:
             return True
+
+
+def _read(source: socket.socket) -> bytes:
+    try:
+        return source.recv(2**20)
+    except ConnectionError:  # the other end went, leaving something unread
+        return b""

@@ -70,7 +70,7 @@ def _prepare(settings: Json) -> Worker:
 
 def _fork_on_request(control: socket.socket, worker: Worker, children: set[int]) -> None:
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, 8192, 2)
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 3)
         if not message:
             return
         request = json.loads(message)

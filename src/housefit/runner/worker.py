@@ -17,6 +17,7 @@ from .agent import Agent
 from .confinement import Confinement
 from .overhead import OverheadFlag
 from .shell import NotebookShell
+from .signals import signal_through
 from .soundness import CannotConfine
 
 MB = 2**20
@@ -41,7 +42,7 @@ class Worker:
             2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user
         )
 
-    def live(self, folder: Path, channel: int, flag: int) -> NoReturn:
+    def live(self, folder: Path, channel: int, flag: int, relay: int) -> NoReturn:
         """Serve until the grader hangs up. All but `folder` are descriptors that it sent."""
         self._channel = socket.socket(fileno=channel)
         self._requests = self._channel.makefile("r", encoding="utf-8")
@@ -49,6 +50,7 @@ class Worker:
             try:
                 self._overhead = OverheadFlag(flag)
                 self._overhead.cover(self._shell)
+                signal_through(socket.socket(fileno=relay))
                 self._settle(folder)
             except CannotConfine as error:
                 self._reply(0, {"cannot_confine": str(error)})
