@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 from unittest.mock import patch
+
+import psutil
 
 from housefit.course import Limits
 from housefit.results import Step
@@ -12,6 +15,8 @@ from housefit.runner import forking
 from housefit.runner.choice import best_isolation
 from housefit.runner.execution import Execution
 from housefit.runner.kernels import KernelRunner
+
+PATIENCE = 60  # seconds for what takes a moment; only a failing test waits that long
 
 
 @contextmanager
@@ -39,6 +44,17 @@ def busy_machine():
         for hog in hogs:
             hog.kill()
             hog.wait()
+
+
+def still_running(wanted):
+    """The wanted processes that do not end, however patiently we wait."""
+    for _ in range(PATIENCE * 10):
+        processes = psutil.process_iter(["cmdline", "status"])
+        found = [each for each in processes if wanted(each) and each.info["status"] != psutil.STATUS_ZOMBIE]
+        if not found:
+            break
+        time.sleep(0.1)
+    return found
 
 
 def run_cells(runner, *sources):

@@ -10,15 +10,18 @@ import time
 
 import psutil
 import pytest
+from running import PATIENCE, still_running
 from support import ROOT, code, lost, needs_isolation, printed, solved
-
-PATIENCE = 60  # seconds for what takes a moment; only a failing test waits that long
 
 
 def with_cell(source, **changes):
     notebook = solved(**changes)
     notebook["cells"].insert(0, code(source))
     return notebook
+
+
+def marked(marker):
+    return lambda process: marker in " ".join(process.info["cmdline"] or [])
 
 
 def attempt(assess, action):
@@ -127,21 +130,12 @@ print("ended by", child.wait())
             bystander.kill()
 
 
-def still_running(marker):
-    for _ in range(PATIENCE * 10):
-        found = [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
-        if not found:
-            break
-        time.sleep(0.1)
-    return found
-
-
 @needs_isolation
 def test_no_process_outlives_the_run(assess):
     marker = f"777.{os.getpid()}"
     assert not attempt(assess, f"subprocess.Popen(['sleep', '{marker}'], start_new_session=True)")
     assert attempt(assess, f"os.system('(nohup sleep {marker} &) &')")
-    assert not still_running(marker)
+    assert not still_running(marked(marker))
 
 
 @needs_isolation
@@ -165,14 +159,14 @@ def test_stopping_the_grader_stops_every_child(course, stop):
         cwd=course.root,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as grader:
-        while not any(marker in " ".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])):
+        while not any(map(marked(marker), psutil.process_iter(["cmdline"]))):
             assert grader.poll() is None
             time.sleep(0.1)
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.send_signal(stop)
         assert grader.wait(PATIENCE) == (130 if stop == signal.SIGINT else -stop)
-    assert not still_running(marker)
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, timeout=PATIENCE)[1])
+    assert not still_running(marked(marker))
+    assert not still_running(lambda process: process in family)
 
 
 def test_without_isolation_grade_refuses_and_says_how(course):

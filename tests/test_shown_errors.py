@@ -62,7 +62,7 @@ def test_no_path_of_the_graders_is_kept(runner):
     answers = run_cells(runner, *REVEALING)
     for answer, expected in zip(answers, REVEALING.values(), strict=True):
         assert expected in shown(answer)
-    for private in (sys.prefix, sys.base_prefix, ROOT, f"{tempfile.gettempdir()}/", "site-packages"):
+    for private in (sys.prefix, sys.base_prefix, ROOT, f"{tempfile.gettempdir()}/", "site-packages", "joblib"):
         assert str(private) not in json.dumps(answers)
 
 

@@ -21,6 +21,9 @@ SYSTEM = (
     "/lib64",
     "/nix/store",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",  # joblib reads these three to count the cores
+    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
     "/proc/cpuinfo",
     "/proc/meminfo",
 )

@@ -4,8 +4,11 @@ import base64
 import builtins
 import getpass
 import io
+import os
 import subprocess
 import sys
+from collections.abc import Callable
+from multiprocessing.util import register_after_fork
 from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
@@ -31,7 +34,13 @@ class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, outputs: Outputs, name: str, descriptor: int) -> None:
-        self._write, self.name, self._descriptor = outputs.write, name, descriptor
+        self.name, self._descriptor = name, descriptor
+        self._write: Callable[[str, str], object] = outputs.write
+        register_after_fork(self, _Stream._write_raw)
+
+    def _write_raw(self) -> None:
+        """In a pool's worker, whose copy of the outputs nobody will take."""
+        self._write = lambda stream, text: os.write(self._descriptor, text.encode(errors="replace"))
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):

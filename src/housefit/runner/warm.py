@@ -18,6 +18,7 @@ from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
 from .outputs import Outputs
+from .pools import prepare_pools
 from .shell import NotebookShell
 from .worker import Worker
 
@@ -53,6 +54,7 @@ def main() -> None:
 
 def _prepare(settings: Json) -> Worker:
     limits = Limits(**settings["limits"])
+    prepare_pools(limits.memory_mb)
     shell = NotebookShell.start(Outputs(limits))
     agent = Agent(shell, settings["rubric"])
     names = set(shell.user_ns)

@@ -16,6 +16,7 @@ from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
 from .overhead import OverheadFlag
+from .pools import limit_joblib, pool_environment
 from .shell import NotebookShell
 from .signals import signal_through
 from .soundness import CannotConfine
@@ -66,6 +67,7 @@ class Worker:
         os.setsid()
         os.chdir(folder)
         os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "PWD"), str(folder)))
+        os.environ.update(pool_environment(folder))
         tempfile.tempdir = str(folder)
         sys.path.insert(0, "")
         self._raw_output = [tempfile.TemporaryFile("a+b", buffering=0) for _ in range(2)]  # noqa: SIM115
@@ -98,6 +100,8 @@ class Worker:
                 if child := fork():
                     self._reply(None, {"ended": os.waitstatus_to_exitcode(wait_for(child, 0)[1])})
                     continue
+                # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
+                limit_joblib(1)
                 pid, answer = own_pid(), {}
             else:
                 answer = self._run(request) if request["do"] == "run" else self._agent.trial(request)
