@@ -69,7 +69,7 @@ class Confinement:
         self._isolation = isolation
         self._secrets = [secret.resolve() for secret in secrets]
         prefixes = {sys.prefix, sys.base_prefix}
-        import_places = [Path(place).resolve() for place in (*sys.path, Path(__file__).parents[1]) if place]
+        import_places = [Path(place).resolve() for place in (*sys.path, str(Path(__file__).parents[1])) if place]
         wanted: list[str | Path] = [
             *SYSTEM,
             *(f"/etc/{name}" for name in SYSTEM_SETTINGS),

@@ -15,7 +15,7 @@ class PrivatePaths:
 
     def __init__(self, folder: Path, rubric: Path | None) -> None:
         names = {Path.home(): "~", Path(sys.prefix): "<python>", Path(sys.base_prefix): "<python>"}
-        for place in (*sys.path, Path(__file__).parents[2]):
+        for place in (*sys.path, str(Path(__file__).parents[2])):
             names[Path(place)] = ""
         if rubric:
             names[rubric.parent] = rubric.parent.name
