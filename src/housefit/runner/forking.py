@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -18,6 +20,9 @@ from ..course import Limits
 from ..errors import RunnerFault
 from ..results import Json
 from .confinement import Isolation
+from .overhead import new_flag
+from .signals import pass_on
+from .soundness import CannotConfine
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 MOST_BYTES = 150 * 2**20  # from one session
@@ -28,7 +33,7 @@ START = "import gc; gc.disable(); from housefit.runner.warm import main; main()"
 class ForkRunner:
     def __init__(self, rubric: Path | None, limits: Limits, isolation: Isolation, secrets: Sequence[Path]) -> None:
         """Returns at once; the warm process gets ready in the background."""
-        self.limits = limits
+        self.rubric, self.limits = rubric, limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-")).resolve()
         self.scratch.chmod(0o711)
         self._lock = threading.Lock()
@@ -55,9 +60,11 @@ class ForkRunner:
     def open(self, folder: Path) -> "ForkSession":
         self._used = True
         ours, theirs = socket.socketpair()
-        with theirs:
-            pid = self.ask({"folder": str(folder)}, [theirs.fileno()])
-        return ForkSession(self, pid, ours, folder)
+        flag = new_flag(self.scratch)
+        relay, their_relay = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, their_relay:
+            pid = self.ask({"folder": str(folder)}, [theirs.fileno(), flag.fileno(), their_relay.fileno()])
+        return ForkSession(self, pid, ours, flag, relay, folder)
 
     def ask(self, request: Json, descriptors: Sequence[int] = ()) -> int:
         with self._lock:
@@ -97,19 +104,28 @@ def _environment(scratch: Path) -> dict[str, str]:
 
 
 class ForkSession:
-    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket, folder: Path) -> None:
-        self._runner, self._pid, self._channel = runner, pid, channel
+    def __init__(
+        self, runner: ForkRunner, pid: int, channel: socket.socket, flag: IO[bytes], relay: socket.socket, folder: Path
+    ) -> None:
+        self._runner, self._pid, self._channel, self._flag = runner, pid, channel, flag
+        self._relay = relay
+        self._incoming = select.poll()
+        for each in (channel, relay):
+            self._incoming.register(each, select.POLLIN)
         self._received = bytearray()
         self._number = self._total_bytes = 0
         self._branched = False
         self.alive = True
-        self.watchdog = Watchdog(self._members, folder, runner.limits)
+        self.watchdog = Watchdog(self._members, folder, runner.limits, flag)
         try:  # no student code has run yet, so whatever goes wrong here is our fault
             self.watchdog.begin(60, 60)
-            fault = self._await().get("fault")
+            greeting = self._await()
         except Stopped as stop:
-            fault = str(stop)
-        if fault:
+            greeting = {"fault": str(stop)}
+        if reason := greeting.get("cannot_confine"):
+            self.close()
+            raise CannotConfine(reason)
+        if fault := greeting.get("fault"):
             self.close()
             raise RunnerFault(f"A process for student code could not be set up: {fault}")
 
@@ -159,6 +175,8 @@ class ForkSession:
             return None
         self.alive = False
         self._channel.close()
+        self._flag.close()
+        self._relay.close()
         return self._runner.ask({"end": self._pid})
 
     def _members(self) -> list[psutil.Process]:
@@ -198,18 +216,12 @@ class ForkSession:
 
     def _line(self) -> bytes:
         searched = 0
-        self._channel.settimeout(INTERVAL)
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
             if self._total_bytes > MOST_BYTES:
                 self.close()
                 raise Stopped("too-much-output", "it produced more data than can be read back")
-            try:
-                chunk = self._channel.recv(2**20)
-            except TimeoutError:
-                chunk = None
-            except OSError:
-                chunk = b""
+            chunk = self._receive()
             if chunk == b"" or (chunk is None and self._has_died()):
                 raise Stopped.crash(self.close())
             self._received += chunk or b""
@@ -219,9 +231,28 @@ class ForkSession:
         del self._received[: end + 1]
         return line
 
+    def _receive(self) -> bytes | None:
+        """What the channel holds: None if nothing yet, and empty once it is closed. Passes signals on meanwhile."""
+        ready = dict(self._incoming.poll(1000 * INTERVAL))
+        if self._relay.fileno() in ready:
+            if request := _read(self._relay):
+                pass_on(request, self._members)
+            else:
+                self._incoming.unregister(self._relay)
+        if self._channel.fileno() in ready:
+            return _read(self._channel)
+        return None
+
     def _has_died(self) -> bool:
         """Its children may keep the socket open after it is gone."""
         try:
             return bool(psutil.Process(self._pid).status() == psutil.STATUS_ZOMBIE)
         except psutil.NoSuchProcess:
             return True
+
+
+def _read(source: socket.socket) -> bytes:
+    try:
+        return source.recv(2**20)
+    except ConnectionError:  # the other end went, leaving something unread
+        return b""

@@ -24,10 +24,12 @@ class Session(Protocol):
 
 
 class Runner(Protocol):
+    rubric: Path | None
     limits: Limits
     scratch: Path
 
-    def open(self, folder: Path) -> Session: ...
+    def open(self, folder: Path) -> Session:
+        """Raises `CannotConfine` if no session can be trusted on this machine."""
 
     def close(self) -> None:
         """Stop every session. May be called from another thread."""

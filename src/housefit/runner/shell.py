@@ -4,8 +4,11 @@ import base64
 import builtins
 import getpass
 import io
+import os
 import subprocess
 import sys
+from collections.abc import Callable
+from multiprocessing.util import register_after_fork
 from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
@@ -21,6 +24,7 @@ from traitlets import Type
 from traitlets.config import Config
 
 from .outputs import Outputs
+from .tracebacks import use_short_tracebacks
 
 DPI = 80
 MOST_PIXELS_A_SIDE = 2000
@@ -30,7 +34,13 @@ class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, outputs: Outputs, name: str, descriptor: int) -> None:
-        self._write, self.name, self._descriptor = outputs.write, name, descriptor
+        self.name, self._descriptor = name, descriptor
+        self._write: Callable[[str, str], object] = outputs.write
+        register_after_fork(self, _Stream._write_raw)
+
+    def _write_raw(self) -> None:
+        """In a pool's worker, whose copy of the outputs nobody will take."""
+        self._write = lambda stream, text: os.write(self._descriptor, text.encode(errors="replace"))
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):
@@ -75,6 +85,7 @@ class NotebookShell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, colors="nocolor", separate_in="")
         shell.outputs = outputs
+        use_short_tracebacks(shell)
         sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
         builtins.input = getpass.getpass = _refuse_input
         InteractiveShell.enable_matplotlib(shell, "inline")

@@ -18,6 +18,7 @@ from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
 from .outputs import Outputs
+from .pools import prepare_pools
 from .shell import NotebookShell
 from .worker import Worker
 
@@ -53,6 +54,7 @@ def main() -> None:
 
 def _prepare(settings: Json) -> Worker:
     limits = Limits(**settings["limits"])
+    prepare_pools(limits.memory_mb)
     shell = NotebookShell.start(Outputs(limits))
     agent = Agent(shell, settings["rubric"])
     names = set(shell.user_ns)
@@ -70,7 +72,7 @@ def _prepare(settings: Json) -> Worker:
 
 def _fork_on_request(control: socket.socket, worker: Worker, children: set[int]) -> None:
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 3)
         if not message:
             return
         request = json.loads(message)
@@ -78,11 +80,12 @@ def _fork_on_request(control: socket.socket, worker: Worker, children: set[int])
             children.discard(request["end"])
             answer = _end(request["end"])
         else:
-            with socket.socket(fileno=descriptors[0]) as channel:
-                answer = os.fork()
-                if answer == 0:
-                    control.close()
-                    worker.live(channel, Path(request["folder"]))
+            answer = os.fork()
+            if answer == 0:
+                control.close()
+                worker.live(Path(request["folder"]), *descriptors)
+            for descriptor in descriptors:
+                os.close(descriptor)
             children.add(answer)
         control.sendall(str(answer).encode())
 

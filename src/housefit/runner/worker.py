@@ -15,7 +15,11 @@ from ..course import Limits
 from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
+from .overhead import OverheadFlag
+from .pools import limit_joblib, pool_environment
 from .shell import NotebookShell
+from .signals import signal_through
+from .soundness import CannotConfine
 
 MB = 2**20
 # Bound now, because student code may rebind what these modules hold.
@@ -39,13 +43,20 @@ class Worker:
             2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user
         )
 
-    def live(self, channel: socket.socket, folder: Path) -> NoReturn:
-        self._channel, self._requests = channel, channel.makefile("r", encoding="utf-8")
+    def live(self, folder: Path, channel: int, flag: int, relay: int) -> NoReturn:
+        """Serve until the grader hangs up. All but `folder` are descriptors that it sent."""
+        self._channel = socket.socket(fileno=channel)
+        self._requests = self._channel.makefile("r", encoding="utf-8")
         try:
             try:
+                self._overhead = OverheadFlag(flag)
+                self._overhead.cover(self._shell)
+                signal_through(socket.socket(fileno=relay))
                 self._settle(folder)
+            except CannotConfine as error:
+                self._reply(0, {"cannot_confine": str(error)})
             except Exception as error:
-                self._reply(0, {"fault": repr(error)})
+                self._reply(0, {"fault": f"{type(error).__name__}: {error}"})
             else:
                 self._reply(0, {})
                 self._serve()
@@ -56,6 +67,7 @@ class Worker:
         os.setsid()
         os.chdir(folder)
         os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "PWD"), str(folder)))
+        os.environ.update(pool_environment(folder))
         tempfile.tempdir = str(folder)
         sys.path.insert(0, "")
         self._raw_output = [tempfile.TemporaryFile("a+b", buffering=0) for _ in range(2)]  # noqa: SIM115
@@ -88,12 +100,15 @@ class Worker:
                 if child := fork():
                     self._reply(None, {"ended": os.waitstatus_to_exitcode(wait_for(child, 0)[1])})
                     continue
+                # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
+                limit_joblib(1)
                 pid, answer = own_pid(), {}
             else:
                 answer = self._run(request) if request["do"] == "run" else self._agent.trial(request)
             if own_pid() != pid:  # the student's code forked, and this is the copy
                 return
-            self._reply(request["id"], answer)
+            with self._overhead.raised():
+                self._reply(request["id"], answer)
 
     def _run(self, request: Json) -> Json:
         self._agent.record = {"error": None}
