@@ -15,8 +15,8 @@ STANDALONE = '''"""The checks and pictures of this notebook. It holds results to
 import json
 from pathlib import Path
 
-from ..release.probe.live import SelfCheck
-from ..release.rubric import RUBRIC
+from .probe.live import SelfCheck
+from .rubric import RUBRIC
 
 check = SelfCheck(RUBRIC, lambda: json.loads(Path(__file__).with_name("results.json").read_bytes()))
 '''
