@@ -10,6 +10,7 @@ ENGINE = ROOT / "src" / "housefit"
 FLOORS = [
     {"__init__", "probe"},
     {"errors", "files", "modules", "results", "course"},
+    {"screening"},
     {"assignment", "times", "archives"},
     {"repair", "runner", "judge"},
     {"lms"},

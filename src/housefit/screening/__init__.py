@@ -1,0 +1,1 @@
+"""Decides what of an assignment's source students may have."""
