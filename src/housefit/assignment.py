@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 import nbformat
 from nbgrader import preprocessors, utils
+from nbgrader.coursedir import CourseDirectory
+from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from .course import Course
@@ -18,6 +20,10 @@ from .files import digest, digest_files, read_folder
 from .modules import load_module
 from .probe.rubric import Rubric
 from .results import Cell
+from .screening.cleaning import clean
+from .screening.search import Search
+from .screening.secrets import Secrets, notebook_secrets, solutions_secrets
+from .screening.selection import Selection, notebook_paths, select_files
 
 # "answer" is for the student to fill in; "given" and "test" cells are ours and are run;
 # "probed" is the test cell of a rubric's part; "lesson" is text, or code that no mark depends on.
@@ -65,6 +71,8 @@ class Master:
     name: str
     cells: list[MasterCell]
     handout: Any  # the whole NotebookNode
+    secrets: Secrets  # what the source has and the handout lacks
+    removed: list[str]  # the attachments and metadata that were taken out of the handout
 
     @cached_property
     def graded(self) -> list[MasterCell]:
@@ -86,13 +94,23 @@ class Assignment:
             raise HousefitError(f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it.") from None
 
     @cached_property
+    def file_settings(self) -> CourseDirectory:
+        """For `ignore`, `include` and `max_file_size`, with nbgrader's defaults."""
+        try:
+            return CourseDirectory(config=self.config)
+        except TraitError as error:
+            raise HousefitError(f"nbgrader_config.py: {error}") from None
+
+    @cached_property
     def rubric(self) -> Rubric | None:
         path = self.course.rubric(self.name)
         return load_module(path).RUBRIC if path.exists() else None
 
     @cached_property
     def masters(self) -> list[Master]:
-        masters = [self._read(path) for path in sorted(self.course.source(self.name).glob("*.ipynb"))]
+        masters = [self._read(path) for path in notebook_paths(self.course.source(self.name), self.file_settings)]
+        if not masters:
+            raise HousefitError(f"Every notebook in source/{self.name} is hidden or matches CourseDirectory.ignore.")
         tested = {cell.part for master in masters for cell in master.cells if cell.role == "probed"}
         for part in self.rubric.parts if self.rubric else ():
             if part.name not in tested:
@@ -102,11 +120,25 @@ class Assignment:
         return masters
 
     @cached_property
+    def selection(self) -> Selection:
+        """Which of the files beside the notebooks students may have, and why not the others."""
+        solutions = self.course.solutions(self.name).parent
+        secrets = sum((master.secrets for master in self.masters), Secrets())
+        secrets += solutions_secrets(solutions, self.name, secrets)
+        return select_files(self.course.source(self.name), self.file_settings, secrets, solutions)
+
+    @cached_property
+    def selfcheck(self) -> dict[str, bytes]:
+        """The author's part of the self-check, by path within its folder."""
+        prefix = f"{SELFCHECK}/"
+        shipped = self.selection.shipped
+        return {name.removeprefix(prefix): data for name, data in shipped.items() if name.startswith(prefix)}
+
+    @cached_property
     def support(self) -> dict[str, bytes]:
         """The files that go beside the notebooks, apart from the self-check."""
-        files = read_folder(self.course.source(self.name))
         ours = (f"{SELFCHECK}/",) if self.rubric else ()
-        return {name: data for name, data in files.items() if not name.endswith(".ipynb") and not name.startswith(ours)}
+        return {name: data for name, data in self.selection.shipped.items() if not name.startswith(ours)}
 
     @cached_property
     def points_by_cell(self) -> dict[str, float]:
@@ -135,9 +167,9 @@ class Assignment:
             for cell in master.cells
             if cell.role != "lesson" or cell.graded
         ]
-        folders = (self.course.solutions(self.name), self.course.rubric(self.name).parent, Path(__file__).parent)
+        folders = (read_folder(self.course.solutions(self.name)), self.selfcheck, read_folder(Path(__file__).parent))
         code = [
-            digest_files({name: data for name, data in read_folder(folder).items() if not NO_MARKS.search(name)})
+            digest_files({name: data for name, data in folder.items() if not NO_MARKS.search(name)})
             for folder in folders
         ]
         return digest(*cells, *code, digest_files(self.support), repr(self.course.limits))
@@ -145,7 +177,7 @@ class Assignment:
     def _read(self, path: Path) -> Master:
         try:
             source = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-            full = self._apply(BEFORE_HIDING, source)
+            full = self._apply(BEFORE_HIDING, copy.deepcopy(source))
             handout = self._apply(HIDING, copy.deepcopy(full))
         except Exception as error:
             raise HousefitError(f"source/{self.name}/{path.name} is not a valid nbgrader notebook: {error}") from None
@@ -157,8 +189,13 @@ class Assignment:
                 f"source/{self.name}/{path.name}: housefit grades Python notebooks without AUTOTEST lines. "
                 "Keep this assignment in a course that uses nbgrader's own steps."
             )
+        secrets = notebook_secrets(path.name, source, handout, self.config)
+        search = Search(secrets)
+        clean(full, search)  # its cells reach students too, in their feedback
+        removed = clean(handout, search)
         pairs = zip(full.cells, handout.cells, strict=True)
-        return Master(path.stem, [MasterCell(self._role(cell), cell, given) for cell, given in pairs], handout)
+        cells = [MasterCell(self._role(cell), cell, given) for cell, given in pairs]
+        return Master(path.stem, cells, handout, secrets, removed)
 
     def _apply(self, steps: tuple[str, ...], notebook: Any) -> Any:
         resources: dict[str, Any] = {}

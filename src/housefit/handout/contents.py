@@ -26,7 +26,7 @@ def handout_files(assignment: Assignment, solutions: Solutions | None) -> dict[s
     files = {f"{master.name}.ipynb": (nbformat.writes(master.handout) + "\n").encode() for master in assignment.masters}
     files |= assignment.support
     if solutions:
-        own = read_folder(assignment.course.source(assignment.name) / SELFCHECK)
+        own = assignment.selfcheck
         package = {name: code.replace(b"from housefit.probe", b"from .probe") for name, code in own.items()}
         package |= {f"probe/{name}": code for name, code in read_folder(HERE.parent / "probe").items()}
         # Rounded, because the last digits differ between processors and would make every release a change.
