@@ -46,8 +46,9 @@ def release(arguments: Namespace) -> None:
                 from .. import releasing
                 from ..assignment import Assignment
 
-                releasing.release(Assignment(course, name), runner)
+                listing = releasing.release(Assignment(course, name), runner)
             print(f"Released {name}: release/{name}/, and release/{name}.zip to post for students.")
+            print("\n".join(listing))
 
 
 def gradescope(arguments: Namespace) -> None:
