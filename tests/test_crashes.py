@@ -29,7 +29,9 @@ def with_download(root):
 def results(course):
     with course.gradebook() as book:
         scores = {each.student.id: each.score for each in book.assignment_submissions("prelab")}
-    return scores, {folder: tree(course.root / folder) for folder in ("handins", "submitted", "feedback", "reports")}
+    folders = ("submitted", "feedback", "reports")
+    attempts = {name: data for name, data in tree(course.root / "handins").items() if name.endswith(".ipynb")}
+    return scores, attempts, {folder: tree(course.root / folder) for folder in folders}
 
 
 def assert_nothing_is_half_written(course):

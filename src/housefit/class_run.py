@@ -12,6 +12,7 @@ from .gradebook.book import Book
 from .gradebook.recording import record
 from .results import Result, Submission
 from .runner.sessions import Runner
+from .runner.soundness import CannotConfine
 
 BATCH_SECONDS = 3  # between commits, and so about what a kill can cost
 Progress = Callable[[int, int], None]
@@ -63,6 +64,8 @@ def _assess(assignment: Assignment, assessor: Assessor, group: Group) -> Result:
     try:
         work = submission.read()
         assessment = assessor.assess(work.notebooks, work.files)
+    except CannotConfine:
+        raise
     except Exception as error:  # a fault of ours is never a zero; without a fingerprint, the next run tries again
         problem = f"The grader failed on this submission, and will try again next time: {error!r}"
         return Result(submission.attempt, "", problem=problem)
