@@ -25,6 +25,14 @@ def install(namespace: Namespace, name: str, definition: Any) -> None:
         setattr(namespace[owner], attribute, definition)
 
 
+def uninstall(namespace: Namespace, name: str) -> None:
+    owner, _, attribute = name.rpartition(".")
+    if owner:
+        delattr(namespace[owner], attribute)
+    else:
+        del namespace[name]
+
+
 def function_in(definition: Any) -> FunctionType | None:
     """The Python function under any staticmethod, classmethod or decorator."""
     function = inspect.unwrap(definition) if callable(definition) or isinstance(definition, classmethod) else None

@@ -30,6 +30,8 @@ def exploration(explore: Callable[Arguments, None]) -> Callable[Arguments, None]
         try:
             with matplotlib.style.context(STYLE, after_reset=True):
                 explore(*args, **kwargs)
+        except Exception as error:  # Run All has to reach the summary
+            print(f"This picture could not be drawn: {type(error).__name__}: {error}\nIt does not affect your mark.")
         finally:
             get_ipython().selfcheck.recorder.forget()  # type: ignore[union-attr]
 
