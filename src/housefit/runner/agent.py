@@ -1,21 +1,22 @@
 """The grader's hands inside a student's process: it records cells and runs trials."""
 
 import builtins
-import random
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from ..modules import load_module
-from ..probe.functions import Namespace, install, is_stub, lookup
-from ..probe.plain import Json
-from ..probe.recorder import Recorder
-from ..probe.rubric import Rubric
-from ..probe.trials import run_trial
+from ..checking.evidence import CellRecord, Trial
+from ..checking.key import Key
+from ..checking.observe.definitions import Namespace, install
+from ..checking.observe.randomness import seed_everything
+from ..checking.observe.recorder import Recorder
+from ..checking.observe.trials import quietly, run_trial
+from ..checking.records import Record, dumps, loads
+from ..messages import Ready, RunCell, TrialRequest
+from ..stand_ins import unpack
+from .habits import forgive_habits
+from .versions import Version
 
 
 class _Idle(ModuleType):
@@ -32,80 +33,71 @@ class _Idle(ModuleType):
         return None
 
 
-@dataclass(frozen=True)
-class _Version:
-    """What every name meant at one moment, so that a later cell cannot spoil a finished function."""
-
-    names: Namespace
-    members: list[tuple[Any, Namespace]]  # of the notebook's classes and the modules that it imported
-
-    @classmethod
-    def of(cls, namespace: Namespace) -> "_Version":
-        owners = [
-            value
-            for value in namespace.values()
-            if type(value) is ModuleType or (isinstance(value, type) and value.__module__ == "__main__")
-        ]
-        return cls(dict(namespace), [(owner, dict(vars(owner))) for owner in owners if owner not in (sys, builtins)])
-
-    def restore(self, namespace: Namespace) -> None:
-        namespace.clear()
-        namespace.update(self.names)
-        for owner, members in self.members:
-            if isinstance(owner, ModuleType):
-                vars(owner).update(members)
-                continue
-            for name in vars(owner).keys() - members.keys():
-                delattr(owner, name)
-            for name, member in members.items():
-                if vars(owner).get(name) is not member:
-                    setattr(owner, name, member)
-
-
 class Agent:
-    def __init__(self, shell: Any, rubric_path: str) -> None:
-        self._rubric: Rubric = load_module(Path(rubric_path)).RUBRIC if rubric_path else Rubric([])
-        self._recorder = Recorder(shell, self._rubric)
-        self._namespace: Namespace = shell.user_ns
-        self._defined: dict[str, Any] = {}
-        self._versions: list[_Version] = []
-        self._last: _Version | None = None
-        self.record: Json = None
-        shell.events.register("post_run_cell", self._after_cell)
-        if rubric_path:
-            idle = sys.modules["selfcheck"] = _Idle("selfcheck")
-            vars(builtins).update(check=idle, explore=idle)
+    as_text = staticmethod(dumps)
 
-    def begin(self) -> None:
-        """Seed the shared generators, so that unseeded code gets the same mark every time."""
-        random.seed(0)
-        np.random.seed(0)
+    def __init__(self, shell: Any) -> None:
+        self._shell, self._recorder = shell, Recorder(shell)
+        self._namespace: Namespace = shell.user_ns
+        self._key = Key()
+        self._versions: list[Version] = []
+        self._last: Version | None = None
+        self._section, self._version_before = "", -1
+        self.record = CellRecord()
+        shell.events.register("post_run_cell", self._after_cell)
+
+    def answer(self, text: str) -> Record:
+        """For a real kernel, where requests come as text and the kernel itself runs the cell."""
+        return self.handle(loads(text, Record))
+
+    def handle(self, request: Record) -> Record:
+        if isinstance(request, TrialRequest):
+            return self._trial(request)
+        if isinstance(request, Key):
+            self._begin(request)
+        elif isinstance(request, RunCell):
+            self._before_cell(request)
+        return Ready()
+
+    def _begin(self, key: Key) -> None:
+        self._key = key
+        self._recorder.watch(key)
+        seed_everything()
+        if key.tasks:
+            idle = sys.modules["selfcheck"] = sys.modules["housefit.judge.in_kernel"] = _Idle("selfcheck")
+            vars(builtins).update(check=idle, explore=idle, hidden_test=idle)
+            forgive_habits(self._shell)
+
+    def _before_cell(self, request: RunCell) -> None:
+        self.record, self._version_before = CellRecord(), -1
+        is_new_section = request.section != self._section
+        if is_new_section and request.section in (task.name for task in self._key.of_kind("value")):
+            self._version_before = self._save_version()
+        self._section = request.section
 
     def _after_cell(self, result: Any) -> None:
-        self.record = self._recorder.after_cell(result)
-        changed = [part.name for part in self._rubric.functions if sum(map(self._was_defined, part.defines))]
-        if changed:
-            self.record |= {"defined": changed, "version": len(self._versions)}
-            self._versions.append(_Version.of(self._namespace))
+        self.record = self._recorder.after_cell(result.error_before_exec or result.error_in_exec, keeps_answers=True)
+        self.record.version_before = self._version_before
+        if self.record.defined:
+            self.record.version = self._save_version()
+        for task in self._key.of_kind("value", "choice"):
+            if task.name == self._section:  # a later cell may change the value in place
+                trial = run_trial(self._namespace, self._key, task, [task.cases[0].call])
+                for outcome in trial.outcomes:
+                    self.record.values[task.name] = outcome.value
 
-    def _was_defined(self, name: str) -> bool:
-        """Whether the last cell gave the name a new definition. A stub never replaces an answer."""
-        now, before = lookup(self._namespace, name), self._defined.get(name)
-        if now is before or now is None:
-            return False
-        if is_stub(now):
-            if before is not None:
-                install(self._namespace, name, before)
-            return False
-        self._defined[name] = now
-        return True
+    def _save_version(self) -> int:
+        self._versions.append(Version.of(self._namespace))
+        return len(self._versions) - 1
 
-    def trial(self, request: Json) -> Json:
-        self._last = self._last or _Version.of(self._namespace)
-        [*self._versions, self._last][request["version"]].restore(self._namespace)
-        for name, source in request["stand_ins"].items():
-            scope = {box: self._namespace.get(box) for box in self._rubric.boxes}
-            exec("from __future__ import annotations\n" + source, scope)
-            install(self._namespace, name, scope[name.rpartition(".")[2]])
-        part: Any = self._rubric[request["part"]]
-        return run_trial(self._namespace, self._rubric, part, request["cases"], trace=bool(request["stand_ins"]))
+    def _trial(self, request: TrialRequest) -> Trial:
+        self._last = self._last or Version.of(self._namespace)
+        [*self._versions, self._last][request.version].restore(self._namespace)
+        for packed in request.stand_ins:
+            for name, definition in unpack(packed, self._namespace).items():
+                install(self._namespace, name, definition)
+        for source in request.cells:
+            with quietly(), suppress(Exception):  # then the variable is left wrong, or not defined
+                exec(self._shell.transform_cell(source), self._namespace)
+        task = self._key.task(request.task)
+        return run_trial(self._namespace, self._key, task, request.calls, request.layouts, bool(request.stand_ins))

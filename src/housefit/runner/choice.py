@@ -29,19 +29,17 @@ def best_isolation() -> Isolation:
 
 def start_runner(
     course: Course,
-    name: str,
     isolation: Isolation,
     secrets: Sequence[Path] = (),
     limits: Limits | None = None,
 ) -> Runner:
-    rubric = course.rubric(name) if course.rubric(name).exists() else None
     limits = limits or course.limits
     if sys.platform == "darwin" or not hasattr(os, "fork"):  # macOS's own libraries do not survive a fork
         from .kernels import KernelRunner
 
-        return KernelRunner(rubric, limits)
+        return KernelRunner(limits)
     linked = [child for child in course.root.iterdir() if child.is_symlink() and child.name != ".venv"]
-    return ForkRunner(rubric, limits, isolation, [course.root, *linked, packaged_course(), *secrets])
+    return ForkRunner(limits, isolation, [course.root, *linked, packaged_course(), *secrets])
 
 
 def usable_cores() -> int:

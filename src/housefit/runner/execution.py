@@ -2,21 +2,24 @@
 
 import errno
 import json
-import os
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..checking.evidence import CellRecord, Failure, Trial
+from ..checking.key import Key
 from ..errors import RunnerFault
 from ..files import fill_folder
-from ..results import Json, Step
+from ..messages import CellAnswer, RunCell, TrialRequest
+from ..results import Output, Step
 from .private_paths import PrivatePaths
 from .sessions import Runner, Session
 from .watchdog import Stopped
 
 LEAST_SECONDS = 0.25
+SLOWER_THAN_REFERENCE = 50  # how much, a right function may be
 MOST_RESTARTS = 25
 OVERHEAD_SHARE = 0.25  # the grader's own work on a notebook may take this much of `submission_seconds`, on top
 
@@ -24,14 +27,14 @@ OVERHEAD_SHARE = 0.25  # the grader's own work on a notebook may take this much 
 class Execution:
     """Runs cells with no safety net. When one takes the process down, the rest are run again without it."""
 
-    def __init__(self, runner: Runner, files: Mapping[str, bytes]) -> None:
-        self._runner, self._files = runner, files
+    def __init__(self, runner: Runner, files: Mapping[str, bytes], watched: Key) -> None:
+        self._runner, self._files, self._watched = runner, files, watched
         self._session: Session | None = None
         self._cleanup = ExitStack()
         self._spent_before = self._overhead_before = 0.0  # in the sessions that were lost
         self._restarts = self._output_bytes = 0
         self._plan: list[Step] = []
-        self.answers: list[tuple[Step, Json]] = []  # a step comes twice if it was given a second try
+        self.answers: list[tuple[Step, CellAnswer]] = []  # a step comes twice if it was given a second try
 
     def __enter__(self) -> "Execution":
         return self
@@ -46,7 +49,7 @@ class Execution:
             self._plan += [step for step in self._plan[early:] if step.own or step.is_test]
             self._catch_up()
 
-    def probe(self, request: Json) -> Json:
+    def probe(self, request: TrialRequest) -> Trial:
         """Evidence from a trial. No output is taken after this, so none can carry a hidden case."""
         limits = self._runner.limits
         try:
@@ -57,12 +60,16 @@ class Execution:
             session = self._live()
             if session is None:
                 raise _out_of_time(limits.submission_seconds)
-            session.watchdog.begin(limits.probe_seconds, limits.probe_seconds)
-            evidence = session.trial(request)
-            self._paths.hide_in_trial(evidence)
-            return evidence | {"stopped": None}  # only we may say that, since it is quoted
+            seconds = max(limits.probe_seconds, SLOWER_THAN_REFERENCE * request.reference_seconds)
+            session.watchdog.begin(seconds, limits.probe_seconds)
+            trial = session.trial(request)
         except Stopped as stop:
-            return {"stopped": stop.error}
+            return Trial(stopped=_as_failure(stop))
+        self._paths.hide_in_trial(trial)
+        for error in filter(None, (outcome.error for outcome in trial.outcomes)):
+            error.stopped = None
+        trial.stopped = None  # only we may say that, since it is quoted
+        return trial
 
     def _live(self) -> Session | None:
         return self._session if self._session and self._session.alive else None
@@ -80,7 +87,7 @@ class Execution:
                 position = 0
                 continue
             step = self._plan[position]
-            if position >= len(self.answers) or "stopped" not in self.answers[position][1]:
+            if position >= len(self.answers) or not self.answers[position][1].was_stopped:
                 self.answers[position : position + 1] = [(step, self._run_step(step))]
             position += 1
 
@@ -98,11 +105,12 @@ class Execution:
             )
         )
         fill_folder(folder, self._files)
-        self._paths = PrivatePaths(folder, self._runner.rubric)
+        self._paths = PrivatePaths(folder)
         self._session = self._runner.open(folder)
         self._cleanup.callback(self._session.close)
+        self._session.begin(self._watched)
 
-    def _run_step(self, step: Step) -> Json:
+    def _run_step(self, step: Step) -> CellAnswer:
         session, limits = self._session, self._runner.limits
         assert session is not None
         # A cell gets at most half of what is left, so that a few endless ones do not starve the rest.
@@ -113,17 +121,17 @@ class Execution:
         overhead_left = OVERHEAD_SHARE * limits.submission_seconds - self._overhead_before - session.watchdog.overhead
         session.watchdog.begin(min(limits.cell_seconds, share), min(limits.wait_seconds, share), overhead_left / 2)
         try:
-            answer = session.run(step.source, history=not step.is_test)
-            error = answer["record"]["error"] or {}
+            answer = session.run(RunCell(step.source, not step.is_test, step.section if step.own else ""))
+            answer.was_stopped, error = False, answer.record.error or Failure("")
             # The session cuts its own output, unless the student's code has tampered with it.
-            self._output_bytes += len(json.dumps(answer["outputs"], ensure_ascii=False))
+            self._output_bytes += len(json.dumps(answer.outputs, ensure_ascii=False))
             if self._output_bytes > 10**6 * (2 * limits.output_mb + 5):
-                answer["outputs"] = []
-            if "MemoryError" in error.get("name", ""):  # what it took is still held, and would starve later cells
+                answer.outputs = []
+            if error.name == "MemoryError":  # what it took is still held, and would starve later cells
                 raise Stopped.memory(limits)
-            if os.strerror(errno.ENOSPC) in error.get("text", ""):
+            if error.errno == errno.ENOSPC:
                 raise RunnerFault("The grader's own disk is full.")
-            if os.strerror(errno.EFBIG) in error.get("text", ""):
+            if error.errno == errno.EFBIG:
                 raise Stopped("disk-full", f"it wrote a file of more than {limits.disk_mb / 2:g} MB")
         except Stopped as stop:
             session.close()
@@ -137,9 +145,9 @@ class Execution:
         The student ran them in the other order, and saw them work.
         """
         for index, (step, answer) in enumerate(self.answers):
-            error = answer["record"]["error"] or {}
-            name = error.get("missing") or (error.get("name") == "NotImplementedError" and error.get("inside"))
-            if not step.own or not isinstance(name, str) or not name.isidentifier():
+            error = answer.record.error or Failure("")
+            name = error.inside if error.name == "NotImplementedError" else error.missing
+            if not step.own or not name.isidentifier():
                 continue
             binds = re.compile(
                 rf"^(def |class |import .*\b|from .*\b){name}\b|^[\w, ]*\b{name}\b[\w, ]*=(?!=)", re.MULTILINE
@@ -154,7 +162,11 @@ def _out_of_time(seconds: float) -> Stopped:
     return Stopped("out-of-time", f"the notebook had used up its {seconds:g} seconds, or crashed too often")
 
 
-def _as_answer(stop: Stopped) -> Json:
+def _as_failure(stop: Stopped) -> Failure:
+    return Failure("Stopped", str(stop), stopped=stop.kind)
+
+
+def _as_answer(stop: Stopped) -> CellAnswer:
     text = f"This cell was stopped: {stop}."
-    output = {"output_type": "error", "ename": "Stopped", "evalue": text, "traceback": [text]}
-    return {"stopped": True, "record": {"error": stop.error}, "outputs": [output]}
+    output: Output = {"output_type": "error", "ename": "Stopped", "evalue": text, "traceback": [text]}
+    return CellAnswer(CellRecord(_as_failure(stop)), [output], was_stopped=True)

@@ -11,7 +11,7 @@ from .overhead import OverheadFlag
 from .tracebacks import use_short_tracebacks
 
 
-def prepare(rubric: str, flag_path: str) -> None:
+def prepare(flag_path: str) -> None:
     shell: Any = get_ipython()
     shell.run_line_magic("matplotlib", "inline")
     shell.enable_matplotlib = lambda gui=None: (None, "inline")
@@ -20,5 +20,4 @@ def prepare(rubric: str, flag_path: str) -> None:
     use_short_tracebacks(shell)
     with Path(flag_path).open("r+b") as file:
         OverheadFlag(file.fileno()).cover(shell)
-    shell.agent = Agent(shell, rubric)
-    shell.agent.begin()
+    shell.agent = Agent(shell)

@@ -1,33 +1,38 @@
 """Runs code in a real Jupyter kernel, unconfined: for machines that cannot fork."""
 
 import ast
-import json
 import os
 import queue
 import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 from jupyter_client.manager import KernelManager
 
+from ..checking.evidence import CellRecord, Trial
+from ..checking.key import Key
+from ..checking.records import dumps, loads
 from ..course import Limits
 from ..errors import RunnerFault
-from ..results import Json
+from ..messages import CellAnswer, Ready, RunCell, TrialRequest
 from .outputs import Outputs
 from .overhead import OverheadFlag, new_flag
 from .watchdog import INTERVAL, Stopped, Watchdog
 
 SHELL = "__import__('IPython').get_ipython()"
-SETUP = "__import__('housefit.runner.kernel_setup', fromlist=['']).prepare({rubric!r}, {flag!r})"
+SETUP = "__import__('housefit.runner.kernel_setup', fromlist=['']).prepare({flag!r})"
+Answer = TypeVar("Answer")
+KernelMessage = dict[str, Any]  # as Jupyter's protocol has it
 
 
 class KernelRunner:
-    def __init__(self, rubric: Path | None, limits: Limits) -> None:
-        self.rubric, self.limits = rubric, limits
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-"))
         self.closed = False
 
@@ -64,22 +69,26 @@ class KernelSession:
         try:
             self._client.wait_for_ready(timeout=120)
             self.watchdog.begin(120, 120)
-            self._execute(SETUP.format(rubric=str(runner.rubric or ""), flag=self._flag.name), silent=True)
-            self._evaluate("record")
+            self._execute(SETUP.format(flag=self._flag.name), silent=True)
+            self._evaluate("record", CellRecord)
             self.watchdog.forget_start_up()
         except (RuntimeError, Stopped) as error:
             self.close()
             raise RunnerFault(f"A Jupyter kernel could not be started: {error}") from None
 
-    def run(self, source: str, history: bool) -> Json:
-        self._execute(source, store_history=history)
+    def begin(self, watched: Key) -> None:
+        self._evaluate(f"answer({dumps(watched)!r})", Ready)
+
+    def run(self, request: RunCell) -> CellAnswer:
+        with OverheadFlag(self._flag.fileno()).raised():
+            self._evaluate(f"answer({dumps(replace(request, source=''))!r})", Ready)
+        self._execute(request.source, store_history=request.keeps_history)
         outputs = self._outputs.take()
         with OverheadFlag(self._flag.fileno()).raised():
-            record = self._evaluate("record")
-        return {"record": record, "outputs": outputs}
+            return CellAnswer(self._evaluate("record", CellRecord), outputs)
 
-    def trial(self, request: Json) -> Json:
-        return self._evaluate(f"trial(__import__('json').loads({json.dumps(request)!r}))")
+    def trial(self, request: TrialRequest) -> Trial:
+        return self._evaluate(f"answer({dumps(request)!r})", Trial)
 
     def close(self) -> None:
         if self.alive:
@@ -93,14 +102,14 @@ class KernelSession:
             return [self._process, *self._process.children(recursive=True)]
         return []
 
-    def _evaluate(self, member: str) -> Json:
-        expression = f"__import__('json').dumps({SHELL}.agent.{member})"
+    def _evaluate(self, member: str, kind: type[Answer]) -> Answer:
+        expression = f"{SHELL}.agent.as_text({SHELL}.agent.{member})"
         value = self._execute("", silent=True, user_expressions={"value": expression})["user_expressions"]["value"]
         if value["status"] != "ok":
             raise RuntimeError(f"{value['ename']}: {value['evalue']}")
-        return json.loads(ast.literal_eval(value["data"]["text/plain"]))
+        return loads(ast.literal_eval(value["data"]["text/plain"]), kind)
 
-    def _execute(self, code: str, **options: Any) -> Json:
+    def _execute(self, code: str, **options: Any) -> KernelMessage:
         request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
         while (message := self._next(self._client.get_iopub_msg, request))["content"].get("execution_state") != "idle":
             kind, content = message["msg_type"], message["content"]
@@ -118,7 +127,7 @@ class KernelSession:
             raise Stopped.crash(0)
         return reply
 
-    def _next(self, receive: Any, request: str) -> Json:
+    def _next(self, receive: Any, request: str) -> KernelMessage:
         try:
             while True:
                 if self._runner.closed:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..course import Limits
-from ..results import Json
+from ..results import Output
 
 CUT = "\n[The rest of this cell's output was cut.]\n"
 KEPT_TYPES = ("text/plain", "text/html", "text/markdown", "text/latex", "image/png", "image/jpeg")
@@ -17,7 +17,7 @@ class Outputs:
         self.clear()
 
     def clear(self) -> None:
-        self._outputs: list[Json] = []
+        self._outputs: list[Output] = []
         self._text_room = int(self._limits.cell_output_kb * 1e3)
         self._cut = False
 
@@ -28,10 +28,9 @@ class Outputs:
             return
         self._text_room -= len(kept)
         self._room -= len(kept)
-        if self._outputs and self._outputs[-1].get("name") == stream:
-            self._outputs[-1]["text"].append(kept)
-        else:
-            self._outputs.append({"output_type": "stream", "name": stream, "text": [kept]})
+        if not (self._outputs and self._outputs[-1].get("name") == stream):
+            self._outputs.append({"output_type": "stream", "name": stream, "text": ""})
+        self._outputs[-1]["text"] += kept
 
     def show(self, output_type: str, bundle: dict[str, Any]) -> None:
         data = {kind: bundle[kind] for kind in KEPT_TYPES if isinstance(bundle.get(kind), str)}
@@ -52,10 +51,10 @@ class Outputs:
             lines = [line[:3000] for line in (*traceback[:6], *traceback[6:][-6:])]
             self._outputs.append({"output_type": "error", "ename": name, "evalue": text[:3000], "traceback": lines})
 
-    def take(self) -> list[Json]:
+    def take(self) -> list[Output]:
         outputs = self._outputs
         if self._cut:
-            outputs.append({"output_type": "stream", "name": "stdout", "text": [CUT]})
+            outputs.append({"output_type": "stream", "name": "stdout", "text": CUT})
         self.clear()
         self.figures_left = self._limits.cell_figures
-        return [output | {"text": "".join(output["text"])} if "text" in output else output for output in outputs]
+        return outputs

@@ -4,7 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from ..results import Json
+from ..checking.evidence import Failure, Trial
+from ..messages import CellAnswer
 
 LAST_PATH = re.compile(r"(?:[A-Z]:)?[/\\]\S*\Z")
 LONGEST_PATH = 4096
@@ -13,12 +14,10 @@ LONGEST_PATH = 4096
 class PrivatePaths:
     """A library's file becomes `sklearn/base.py`, and one in the student's folder `./data.csv`."""
 
-    def __init__(self, folder: Path, rubric: Path | None) -> None:
+    def __init__(self, folder: Path) -> None:
         names = {Path.home(): "~", Path(sys.prefix): "<python>", Path(sys.base_prefix): "<python>"}
         for place in (*sys.path, str(Path(__file__).parents[2])):
             names[Path(place)] = ""
-        if rubric:
-            names[rubric.parent] = rubric.parent.name
         names |= {folder.parent: "..", folder: "."}
 
         self._names: dict[str, str] = {}
@@ -29,9 +28,9 @@ class PrivatePaths:
         longest_first = sorted(self._names, key=len, reverse=True)
         self._pattern = re.compile(f"({'|'.join(map(re.escape, longest_first))})(?![\\w-])([/\\\\]?)")
 
-    def hide_in_cell(self, answer: Json) -> None:
-        self._hide_in_error(answer["record"]["error"])
-        for output in answer["outputs"]:
+    def hide_in_cell(self, answer: CellAnswer) -> None:
+        self._hide_in_error(answer.record.error)
+        for output in answer.outputs:
             if output["output_type"] == "stream":
                 output["text"] = self.hide(output["text"])
             elif output["output_type"] == "error":
@@ -42,17 +41,17 @@ class PrivatePaths:
                     if kind.startswith("text/"):
                         output["data"][kind] = self.hide(content)
 
-    def hide_in_trial(self, evidence: Json) -> None:
+    def hide_in_trial(self, trial: Trial) -> None:
         """Only in its errors. The values are compared, so they must stay as they are."""
-        for outcome in evidence.get("outcomes", []):
-            self._hide_in_error(outcome.get("error"))
+        for outcome in trial.outcomes:
+            self._hide_in_error(outcome.error)
 
     def hide(self, text: str) -> str:
         return self._pattern.sub(self._shortened, self._without_cut_path(text))
 
-    def _hide_in_error(self, error: Json) -> None:
+    def _hide_in_error(self, error: Failure | None) -> None:
         if error:
-            error["text"] = self.hide(error["text"])
+            error.text = self.hide(error.text)
 
     def _shortened(self, found: re.Match[str]) -> str:
         name, separator = self._names[found[1]], found[2]

@@ -1,11 +1,15 @@
 """The seam between grading and whatever runs the code."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ..course import Limits
-from ..results import Json
 from .watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from ..checking.evidence import Trial
+    from ..checking.key import Key
+    from ..messages import CellAnswer, RunCell, TrialRequest
 
 
 class Session(Protocol):
@@ -14,17 +18,17 @@ class Session(Protocol):
     watchdog: Watchdog
     alive: bool
 
-    def run(self, source: str, history: bool) -> Json:
-        """Run a cell. Gives its `outputs` and the agent's `record`."""
+    def begin(self, watched: "Key") -> None:
+        """Say which tasks to observe. The key holds no cases."""
 
-    def trial(self, request: Json) -> Json:
-        """Call the student's functions."""
+    def run(self, request: "RunCell") -> "CellAnswer": ...
+
+    def trial(self, request: "TrialRequest") -> "Trial": ...
 
     def close(self) -> object: ...
 
 
 class Runner(Protocol):
-    rubric: Path | None
     limits: Limits
     scratch: Path
 

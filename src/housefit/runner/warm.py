@@ -12,9 +12,9 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..course import Limits
-from ..probe.plain import Json
 from .agent import Agent
 from .confinement import Confinement
 from .outputs import Outputs
@@ -52,11 +52,11 @@ def main() -> None:
     os._exit(0)
 
 
-def _prepare(settings: Json) -> Worker:
+def _prepare(settings: dict[str, Any]) -> Worker:
     limits = Limits(**settings["limits"])
     prepare_pools(limits.memory_mb)
     shell = NotebookShell.start(Outputs(limits))
-    agent = Agent(shell, settings["rubric"])
+    agent = Agent(shell)
     names = set(shell.user_ns)
     shell.run_cell(REHEARSAL)
     shell.outputs.__init__(limits)  # type: ignore[misc]

@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import psutil
 
 from ..course import Limits
 from .overhead import is_up
+
+if TYPE_CHECKING:
+    from ..checking.evidence import Stop
 
 INTERVAL = 0.1
 MOST_FILES = 2000
@@ -21,9 +24,9 @@ MB = 2**20
 class Stopped(Exception):
     """Student code was killed, or killed itself."""
 
-    def __init__(self, kind: str, text: str) -> None:
+    def __init__(self, kind: "Stop", text: str) -> None:
         super().__init__(text)
-        self.error = {"name": "Stopped", "stopped": kind, "text": text}
+        self.kind = kind
 
     @classmethod
     def crash(cls, status: int | None) -> "Stopped":

@@ -1,6 +1,5 @@
 """The life of one forked child: confine itself, then serve the grader's requests."""
 
-import json
 import os
 import resource
 import socket
@@ -11,8 +10,9 @@ from typing import NoReturn
 
 import psutil
 
+from ..checking.records import Record, dumps, loads
 from ..course import Limits
-from ..probe.plain import Json
+from ..messages import Branch, CellAnswer, Ended, Envelope, Greeting, Leave, Ready, RunCell
 from .agent import Agent
 from .confinement import Confinement
 from .overhead import OverheadFlag
@@ -23,14 +23,7 @@ from .soundness import CannotConfine
 
 MB = 2**20
 # Bound now, because student code may rebind what these modules hold.
-encode, decode, own_pid, fork, wait_for, leave = (
-    json.JSONEncoder().encode,
-    json.JSONDecoder().decode,
-    os.getpid,
-    os.fork,
-    os.waitpid,
-    os._exit,
-)
+own_pid, fork, wait_for, leave = os.getpid, os.fork, os.waitpid, os._exit
 
 
 class Worker:
@@ -54,11 +47,11 @@ class Worker:
                 signal_through(socket.socket(fileno=relay))
                 self._settle(folder)
             except CannotConfine as error:
-                self._reply(0, {"cannot_confine": str(error)})
+                self._reply(0, Greeting(cannot_confine=str(error)))
             except Exception as error:
-                self._reply(0, {"fault": f"{type(error).__name__}: {error}"})
+                self._reply(0, Greeting(fault=f"{type(error).__name__}: {error}"))
             else:
-                self._reply(0, {})
+                self._reply(0, Greeting())
                 self._serve()
         finally:
             leave(0)
@@ -88,38 +81,39 @@ class Worker:
             if sys.platform == "linux" or kind != resource.RLIMIT_AS:  # macOS refuses that one
                 resource.setrlimit(kind, (most, most))
         self._confinement.enter(folder)
-        self._agent.begin()
 
     def _serve(self) -> None:
         pid = own_pid()
         while line := self._requests.readline():
-            request = decode(line)
-            if request["do"] == "leave":
+            envelope = loads(line, Envelope)
+            request = envelope.body
+            answer: Record = Ready()
+            if isinstance(request, Leave):
                 return
-            if request["do"] == "branch":
+            if isinstance(request, Branch):
                 if child := fork():
-                    self._reply(None, {"ended": os.waitstatus_to_exitcode(wait_for(child, 0)[1])})
+                    self._reply(0, Ended(os.waitstatus_to_exitcode(wait_for(child, 0)[1])))
                     continue
                 # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
                 limit_joblib(1)
-                pid, answer = own_pid(), {}
+                pid = own_pid()
             else:
-                answer = self._run(request) if request["do"] == "run" else self._agent.trial(request)
+                answer = self._run(request) if isinstance(request, RunCell) else self._agent.handle(request)
             if own_pid() != pid:  # the student's code forked, and this is the copy
                 return
             with self._overhead.raised():
-                self._reply(request["id"], answer)
+                self._reply(envelope.number, answer)
 
-    def _run(self, request: Json) -> Json:
-        self._agent.record = {"error": None}
-        self._shell.run_cell(request["source"], store_history=request["history"])
+    def _run(self, request: RunCell) -> CellAnswer:
+        self._agent.handle(request)
+        self._shell.run_cell(request.source, store_history=request.keeps_history)
         for name, file in zip(("stdout", "stderr"), self._raw_output, strict=True):
             if file.seek(0, os.SEEK_END):
                 file.seek(0)
                 self._shell.outputs.write(name, file.read(MB).decode(errors="replace"))
                 file.truncate(0)
-        return {"record": self._agent.record, "outputs": self._shell.outputs.take()}
+        return CellAnswer(self._agent.record, self._shell.outputs.take())
 
-    def _reply(self, number: int | None, answer: Json) -> None:
+    def _reply(self, number: int, answer: Record) -> None:
         # The first newline ends anything that a dying branch left half written.
-        self._channel.sendall(("\n" + encode({"id": number, "answer": answer}) + "\n").encode())
+        self._channel.sendall(f"\n{dumps(Envelope(number, answer))}\n".encode())
