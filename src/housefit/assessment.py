@@ -1,51 +1,57 @@
 """Marks one attempt: rebuild, run, probe, judge. It writes nothing."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
-from .assignment import Assignment, Master
-from .judge.keys import Solutions
-from .judge.marking import mark_parts
+from .assignment import Assignment
+from .checking.compare.run_history import Run, RunHistory
+from .checking.display.self_check import source_digest
+from .checking.key import Key, TestCase
+from .judge.keys.answer_key import AnswerKey
+from .judge.keys.loading import answer_key
+from .judge.marking import Judged, mark_tasks
 from .judge.plain_cells import mark_plain_cell
 from .judge.review import review_notes
+from .judge.rules import rules_of
+from .masters import Master
 from .pages.autograded import autograded_notebook
-from .probe.story import Run
-from .probe.verdicts import Verdict
 from .repair.identify import Identifier, is_untouched
 from .repair.notebooks import TypedCell, read_cells
-from .repair.rebuild import rebuild
-from .results import Json, Mark, Note, Step
+from .repair.rebuild import Rebuilt, rebuild
+from .results import Mark, Note, Notebook, Output, Step
 from .runner.execution import Execution
 from .runner.sessions import Runner
+
+log = logging.getLogger("housefit")
 
 
 @dataclass(frozen=True)
 class Assessment:
-    marks: list[Mark]
-    notes: list[Note]
-    unanswered: list[str]
-    notebooks: dict[str, Json]  # as they ran, safe to show
+    marks: list[Mark] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)  # answer cells left as given, as "notebook/cell"
+    notebooks: dict[str, Notebook] = field(default_factory=dict)  # as they ran, safe to show
 
 
 class Assessor:
     """Safe to use from several threads."""
 
-    def __init__(self, assignment: Assignment, runner: Runner) -> None:
+    def __init__(self, assignment: Assignment, runner: Runner, answers: AnswerKey | None = None) -> None:
         self._assignment, self._runner = assignment, runner
         self._identifiers = [Identifier(master) for master in assignment.masters]
-        self.solutions = None
-        if assignment.rubric:
-            self.solutions = Solutions(assignment.course.solutions(assignment.name), assignment.rubric)
-            # Building a key swaps functions in the reference module, so it cannot be left to the threads.
-            self.solutions.prepare()
+        self.answers = answers or answer_key(assignment)
+        self.rules = rules_of(self.answers, assignment.course.source(assignment.name))
+        self._watched = _without_answers(self.answers.key)
 
     def assess(self, notebooks: Mapping[str, bytes], files: Mapping[str, bytes]) -> Assessment:
-        assignment = self._assignment
+        assignment, whole = self._assignment, Assessment()
         editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
         theirs = {name: content for name, content in files.items() if not name.startswith("selfcheck")}
         folder = theirs | assignment.support | {name: files[name] for name in editable if name in files}
-        edited = [name for name in assignment.support if name in files and folder[name] != files[name]]
-        whole = Assessment([], [Note(f"Used our copy of {', '.join(edited)}, not theirs")] * bool(edited), [], {})
+        if edited := [name for name in assignment.support if name in files and folder[name] != files[name]]:
+            whole.notes.append(Note(f"Used our copy of {', '.join(edited)}, not theirs"))
         for identifier in self._identifiers:
             name = identifier.master.name
             if name not in notebooks:
@@ -53,50 +59,91 @@ class Assessor:
             self._assess_notebook(identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole)
         return whole
 
+    @contextmanager
+    def running(
+        self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes]
+    ) -> Iterator[tuple[Rebuilt, Execution]]:
+        """A notebook that has been rebuilt and run, and whose functions can now be probed."""
+        rebuilt = rebuild(cells, identifier, self._assignment.support)
+        with Execution(self._runner, folder, self._watched) as execution:
+            execution.run(rebuilt.steps)
+            yield rebuilt, execution
+
     def _assess_notebook(
         self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes], whole: Assessment
     ) -> None:
         master = identifier.master
-        rebuilt = rebuild(cells, identifier, self._assignment.support)
-        steps = rebuilt.steps
-        with Execution(self._runner, folder) as execution:
-            execution.run(steps)
+        with self.running(identifier, cells, folder) as (rebuilt, execution):
             runs = [
-                Run(answer["record"], step.source, step.home, step.section)
+                Run(answer.record, step.source, step.home, step.section)
                 for step, answer in execution.answers
                 if step.own
             ]
-            verdicts: dict[str, Verdict] = {}
-            if self.solutions and any(cell.role == "probed" for cell in master.cells):
-                verdicts = mark_parts(self.solutions, runs, execution.probe)
-        outputs = {step: answer["outputs"] for step, answer in execution.answers}
-        untouched = {
-            step.home
-            for step in steps
-            if step.home
-            and step.master is not None
-            and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
-        }
-        marks = list(_marks(master, steps, outputs, verdicts, untouched))
-        if not cells:
+            tasks = [cell.part for cell in master.cells if cell.role == "probed"]
+            judged = mark_tasks(self.answers, self.rules, tasks, RunHistory(runs), execution.probe)
+        for run in runs:
+            if run.record.fault:
+                log.error("A figure could not be read:\n%s", run.record.fault)
+        outputs = {step: answer.outputs for step, answer in execution.answers}
+        untouched = _untouched(master, rebuilt.steps)
+        marks = list(_marks(master, rebuilt.steps, outputs, judged, untouched))
+        if cells:
+            whole.notes.extend(rebuilt.notes)
+        else:
             marks = [replace(mark, share=0.0, message="This notebook was not handed in.") for mark in marks]
         whole.marks.extend(marks)
-        whole.notes.extend([*(rebuilt.notes if cells else []), *review_notes(marks, verdicts, runs)])
+        whole.notes.extend(review_notes(marks, judged, runs, _passed_at_home(cells)))
         whole.unanswered.extend(f"{master.name}/{cell}" for cell in sorted(untouched))
-        whole.notebooks[master.name] = autograded_notebook(master, steps, outputs, marks)
+        whole.notebooks[master.name] = autograded_notebook(master, rebuilt.steps, outputs, marks)
+
+
+def _without_answers(key: Key) -> Key:
+    """What a student's process is told before its cells run."""
+    tasks = []
+    for task in key.tasks:
+        calls = [TestCase(case.call) for case in task.cases if task.kind != "function"]
+        tasks.append(replace(task, cases=calls, mistakes=[], panels=[], stub=""))
+    return Key(tasks, key.classes)
+
+
+def _untouched(master: Master, steps: Sequence[Step]) -> set[str]:
+    untouched = set()
+    for step in steps:
+        if (
+            step.home
+            and step.master is not None
+            and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
+        ):
+            untouched.add(step.home)
+    return untouched
+
+
+def _passed_at_home(cells: Sequence[TypedCell]) -> set[str]:
+    """The tasks whose saved check passed, unless it is seen to be about an earlier version of their cell."""
+    checks = [check for cell in cells for check in cell.passed_checks]
+    sources = {"", *(source_digest(cell.source) for cell in cells if checks)}
+    return {task for task, source in checks if source in sources}
 
 
 def _marks(
     master: Master,
-    steps: list[Step],
-    outputs: Mapping[Step, Json],
-    verdicts: Mapping[str, Verdict],
+    steps: Sequence[Step],
+    outputs: Mapping[Step, list[Output]],
+    judged: Mapping[str, Judged],
     untouched: set[str],
 ) -> Iterator[Mark]:
     by_index = {step.master: step for step in steps}
     for index, cell in enumerate(master.cells):
-        if cell.role == "probed":
-            verdict = verdicts[cell.part]
-            yield Mark(master.name, cell.grade_id, float(verdict.state == "right"), verdict.message, verdict.mistake)
-        elif cell.graded:
-            yield mark_plain_cell(master.name, cell, outputs.get(by_index[index]), cell.grade_id in untouched)
+        if not cell.graded:
+            continue
+        shown = outputs.get(by_index[index], [])
+        if cell.role != "probed":
+            yield mark_plain_cell(master.name, cell, shown, cell.grade_id in untouched)
+            continue
+        verdict, behaviour = judged[cell.part].verdict, judged[cell.part].behaviour
+        if verdict.share and any(output["output_type"] == "error" for output in shown):  # from the cell's own asserts
+            yield Mark(master.name, cell.grade_id, 0.0, "It fails one of the further tests of this task.")
+        elif verdict.state == "right":
+            yield Mark(master.name, cell.grade_id, 1.0, f"Right. {verdict.message}".strip())
+        else:
+            yield Mark(master.name, cell.grade_id, float(verdict.share), verdict.message, verdict.mistake, behaviour)

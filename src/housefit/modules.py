@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import traceback
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -24,3 +25,15 @@ def load_module(path: Path) -> ModuleType:
         return importlib.import_module(f"{package}.{path.stem}")
     finally:
         sys.dont_write_bytecode = writing
+
+
+def place_of(error: BaseException, folder: Path) -> tuple[str, int] | None:
+    """The last file and line within `folder` that the error came through."""
+    places = [(frame.filename, frame.lineno or 1) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno or 1))
+    return next((place for place in reversed(places) if Path(place[0]).is_relative_to(folder)), None)
+
+
+def error_text(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"

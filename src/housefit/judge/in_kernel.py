@@ -6,32 +6,60 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+from ..assignment import Assignment
+from ..checking.compare.run_history import RunHistory
+from ..checking.display.self_check import CheckFailed, SelfCheck
+from ..checking.evidence import Trial
+from ..checking.observe.trials import run_trial
+from ..checking.records import loads
 from ..course import Course
-from ..modules import load_module
-from ..probe.live import CheckFailed, SelfCheck
-from ..probe.rubric import Rubric
-from .keys import Solutions
+from ..errors import HousefitError
+from ..messages import TrialRequest
+from .keys.answer_key import AnswerKey
+from .keys.loading import answer_key
+from .keys.public import public_key
+from .marking import mark_tasks
+from .rules import rules_of
 
 
 @cache
-def _solutions(notebook_folder: Path) -> Solutions:
+def _assignment(notebook_folder: Path) -> Assignment:
     """nbgrader runs a notebook in a folder that is named for its assignment, inside the course."""
-    name = notebook_folder.name
     for course in map(Course, notebook_folder.parents):
-        if course.solutions(name).is_dir():
-            return Solutions(course.solutions(name), load_module(course.rubric(name)).RUBRIC)
-    raise CheckFailed(f"solutions/{name} cannot be reached from here, so nothing can be marked.")
+        if course.source(notebook_folder.name).is_dir():
+            return Assignment(course, notebook_folder.name)
+    raise CheckFailed(
+        "The folder `selfcheck` is not beside this notebook. Open the notebook from inside the unzipped handout."
+    )
 
 
-def source_check(rubric: Rubric, package_file: str) -> SelfCheck:
-    """The self-check of a source notebook. It works out the results that a release has stored."""
-    folder = Path(package_file).resolve().parents[1]
-    return SelfCheck(rubric, lambda: _solutions(folder).shipped)
+@cache
+def _answers(notebook_folder: Path) -> AnswerKey:
+    try:
+        return answer_key(_assignment(notebook_folder))
+    except HousefitError as error:
+        raise CheckFailed(str(error)) from None
 
 
-def hidden_test(part: str) -> None:
-    """Raise unless the part passes its hidden cases."""
+def source_check(package: str) -> SelfCheck:
+    """It works out the key that a release would ship. Restart the kernel after changing the reference module."""
+    return SelfCheck(public_key(_answers(Path.cwd())), package)
+
+
+def hidden_test(name: str) -> None:
+    """Raise unless the task passes as it would at marking. There are no stand-ins, and no partial credit."""
     shell: Any = get_ipython()
-    verdict = shell.selfcheck.judge(part, _solutions(Path(shell.starting_dir)).hidden, {}, hidden=True)
+    folder = Path(shell.starting_dir)
+    answers, assignment = _answers(folder), _assignment(folder)
+
+    def probe(request: TrialRequest) -> Trial:
+        return run_trial(shell.user_ns, answers.key, answers.key.task(request.task), request.calls, request.layouts)
+
+    history = loads(shell.selfcheck.history_as_text(), RunHistory)
+    rules = rules_of(answers, assignment.course.source(assignment.name))
+    try:
+        verdict = mark_tasks(answers, rules, [name], history, probe)[name].verdict
+    finally:
+        shell.selfcheck.recorder.forget()
     if verdict.state != "right":
-        raise CheckFailed(f"{part}: {verdict.message}")
+        raise CheckFailed(f"{name}: {verdict.message}")

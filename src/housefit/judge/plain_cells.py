@@ -5,11 +5,11 @@ import builtins
 from nbformat import from_dict
 from nbgrader.utils import determine_grade
 
-from ..assignment import MasterCell
-from ..results import Json, Mark
+from ..masters import MasterCell
+from ..results import Mark, Output
 
 
-def mark_plain_cell(notebook: str, cell: MasterCell, outputs: Json, untouched: bool) -> Mark:
+def mark_plain_cell(notebook: str, cell: MasterCell, outputs: list[Output], untouched: bool) -> Mark:
     def mark(share: float | None, message: str, mistake: str = "") -> Mark:
         return Mark(notebook, cell.grade_id, share, message, mistake)
 

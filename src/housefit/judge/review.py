@@ -1,41 +1,47 @@
 """Finds the marks that evidence cannot settle, and says why."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ..probe.story import Run
-from ..probe.verdicts import Verdict
+from ..checking.compare.run_history import Run
+from ..checking.compare.verdicts import ABSENT
+from ..checking.evidence import Failure
 from ..results import Mark, Note
+from .marking import Judged
 
-LIMITS = (
-    "endless",
-    "out-of-memory",
-    "out-of-time",
-    "disk-full",
-    "too-many-processes",
-    "too-much-output",
-    "stopped",
-)
-ONLY_THEY_HAD = ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
+# A task with a mistake of its own was not lost to something that happened elsewhere.
+UNEXPLAINED = ("", "not-defined", "undefined-name", "no-figure", "stopped")
 
 
-def review_notes(marks: Sequence[Mark], verdicts: Mapping[str, Verdict], runs: Sequence[Run]) -> Iterator[Note]:
-    for part, verdict in verdicts.items():
+def review_notes(
+    marks: Sequence[Mark], judged: Mapping[str, Judged], runs: Sequence[Run], passed_at_home: Collection[str]
+) -> Iterator[Note]:
+    """`passed_at_home` are the tasks whose saved check says that they passed."""
+    unexplained = any(mark.share is not None and mark.share < 1 and mark.mistake in UNEXPLAINED for mark in marks)
+    unexplained = unexplained or any(_is_not_their_fault(each.verdict.failure) for each in judged.values())
+    causes = dict.fromkeys(_causes(runs, unexplained))
+    yield from causes
+    for name, each in judged.items():
+        verdict = each.verdict
         if verdict.review:
-            yield Note(f"{part}: {verdict.review}", review=True)
-    lost = [mark for mark in marks if mark.share is not None and mark.share < 1]
-    # A part with a mistake of its own was not lost to something that happened elsewhere.
-    unexplained = any(mark.mistake in ("", "not-defined", "undefined-name", "no-figure", *LIMITS) for mark in lost)
-    causes = []
+            yield Note(f"{name}: {verdict.review}", review=True)
+        elif any(cause.review for cause in causes):
+            continue
+        elif _is_not_their_fault(verdict.failure):
+            yield Note(f"{name}: {verdict.message}", review=True)
+        elif name in passed_at_home and each.fails_self_check and not verdict.share and verdict.state != "unattempted":
+            doubt = "passed its check on the student's machine, and fails that check here"
+            yield Note(f"{name} {doubt}: {verdict.message}", review=True)
+
+
+def _causes(runs: Sequence[Run], matters: bool) -> Iterator[Note]:
     for run in runs:
-        error, where = run.error or {}, f"cell {run.home}" if run.home else "an added cell"
-        if error.get("stopped"):
-            causes.append(Note(f"Stopped {where}: {error['text']}", review=unexplained and error["stopped"] in LIMITS))
-        elif error.get("name") in ONLY_THEY_HAD:
-            causes.append(Note(f"In {where}, {error['name']}: {error['text']}", review=unexplained))
-    yield from dict.fromkeys(causes)
-    for mark in lost:
-        at_a_limit = mark.mistake in LIMITS or "MemoryError" in mark.message
-        if not any(cause.review for cause in causes) and (
-            at_a_limit or any(name in mark.message for name in ONLY_THEY_HAD)
-        ):
-            yield Note(f"{mark.cell.removeprefix('test_')}: {mark.message}", review=True)
+        where = f"cell {run.home}" if run.home else "an added cell"
+        if run.error and run.error.stopped:
+            yield Note(f"Stopped {where}: {run.error.text}", review=matters and _is_not_their_fault(run.error))
+        elif run.error and run.error.name in ABSENT:
+            yield Note(f"In {where}, {run.error.name}: {run.error.text}", review=matters)
+
+
+def _is_not_their_fault(error: Failure | None) -> bool:
+    """One of our limits, or something that only the student's machine had."""
+    return error is not None and (error.stopped not in (None, "crash") or error.name in (*ABSENT, "MemoryError"))
