@@ -1,6 +1,7 @@
 """Runs a class's submissions side by side, and enters the results."""
 
 import json
+import logging
 import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -13,6 +14,8 @@ from .gradebook.recording import record
 from .results import Result, Submission
 from .runner.sessions import Runner
 from .runner.soundness import CannotConfine
+
+log = logging.getLogger("housefit")
 
 BATCH_SECONDS = 3  # between commits, and so about what a kill can cost
 Progress = Callable[[int, int], None]
@@ -67,8 +70,10 @@ def _assess(assignment: Assignment, assessor: Assessor, group: Group) -> Result:
     except CannotConfine:
         raise
     except Exception as error:  # a fault of ours is never a zero; without a fingerprint, the next run tries again
+        log.debug("The grader failed on %s", submission.student.id, exc_info=True)
         problem = f"The grader failed on this submission, and will try again next time: {error!r}"
         return Result(submission.attempt, "", problem=problem)
+    log.debug("Ran %s", submission.student.id)
     ran = {f"{name}.ipynb": json.dumps(notebook).encode() for name, notebook in assessment.notebooks.items()}
     for member in group:
         write_folder(course.autograded(member.student.id, assignment.name), ran | member.bookkeeping, course.staging)

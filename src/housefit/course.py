@@ -86,11 +86,9 @@ class Course:
     def source(self, name: str) -> Path:
         return self.root / "source" / name
 
-    def rubric(self, name: str) -> Path:
-        return self.source(name) / "selfcheck" / "rubric.py"
-
-    def solutions(self, name: str) -> Path:
-        return self.root / "solutions" / name
+    @property
+    def solutions(self) -> Path:
+        return self.root / "solutions"
 
     def release(self, name: str) -> Path:
         return self.root / "release" / name

@@ -6,6 +6,10 @@ class HousefitError(Exception):
 
     exit_status = 2
 
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details  # a traceback from another process, which --debug shows
+
 
 class Unreadable(HousefitError):
     """A file is not what it should be. Within a class, it costs only its own submission."""

@@ -11,14 +11,13 @@ from .assessment import Assessor
 from .assignment import Assignment
 from .course import Course
 from .handins.examiner import Examiner, work_in
-from .results import Json
 from .runner.choice import start_runner
 from .runner.confinement import Isolation, why_unavailable
 
 MEMORY_MB = 300  # what is left of Gradescope's default 768 after the grader and the libraries
 
 
-def results_for(root: Path) -> Json:
+def results_for(root: Path) -> dict[str, object]:
     settings = json.loads((root / "source" / "bundle.json").read_bytes())
     assignment = Assignment(Course(root / "source" / "course"), settings["assignment"])
     entries = [entry for entry in folder_entries(root / "submission") if not entry.is_litter]
@@ -38,7 +37,7 @@ def results_for(root: Path) -> Json:
     limits = replace(assignment.course.limits, memory_mb=min(assignment.course.limits.memory_mb, MEMORY_MB))
     isolation: Isolation = "user" if why_unavailable() else "landlock"
     secrets = [root / "source", root / "results", root]
-    with closing(start_runner(assignment.course, assignment.name, isolation, secrets, limits)) as runner:
+    with closing(start_runner(assignment.course, isolation, secrets, limits)) as runner:
         assessment = Assessor(assignment, runner).assess(work.notebooks, work.files)
     review = [note.text for note in (*found.notes, *assessment.notes) if note.review]
     tests = [
@@ -58,7 +57,10 @@ def results_for(root: Path) -> Json:
         if mark.share is not None
     ]
     return {
-        "score": sum(test["score"] for test in tests),
+        "score": sum(
+            points * (mark.share or 0)
+            for points, mark in zip(assignment.points_by_cell.values(), assessment.marks, strict=True)
+        ),
         "output": "\n".join(["Ask your instructor to look at this:", *review]) if review else "",
         "output_format": "text",
         "visibility": settings["visibility"],

@@ -4,13 +4,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from .errors import HousefitError
 
-Json = Any
-Cell = dict[str, Any]  # in nbformat 4's layout, with `source` as one string
+# nbformat 4's own layouts, with each `source` as one string.
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
 Status = Literal["graded", "needs-review", "no-mark", "missing"]
+
+
+class Output(TypedDict, total=False):
+    """One output of a cell, in nbformat's layout. Its `output_type` says which other fields it has."""
+
+    output_type: str
+    name: str  # of a stream, with its `text`
+    text: str
+    data: dict[str, str]  # of a result or a display, by MIME type
+    metadata: dict[str, str]
+    execution_count: None
+    ename: str  # of an error, with its `evalue` and `traceback`
+    evalue: str
+    traceback: list[str]
 
 
 @dataclass(frozen=True)
@@ -130,6 +145,7 @@ class Mark:
     share: float | None  # of the cell's points; None when a person marks it
     message: str = ""
     mistake: str = ""
+    behaviour: str = ""  # of a wrong answer: the same for those that give the same results
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from .assignment import Assignment
 from .files import fill_folder
-from .results import Json
+from .results import Notebook
 
 
-def filled_in(handout: Json, answers: Mapping[str, str]) -> Json:
+def filled_in(handout: Notebook, answers: Mapping[str, str]) -> Notebook:
     """The notebook with the given answer cells replaced."""
     notebook = copy.deepcopy(handout)
     for cell in notebook["cells"]:
@@ -21,7 +20,7 @@ def filled_in(handout: Json, answers: Mapping[str, str]) -> Json:
     return notebook
 
 
-def answers_in(source: Any) -> dict[str, str]:
+def answers_in(source: Notebook) -> dict[str, str]:
     """The instructor's own answers, from a source notebook."""
     cells = ((cell["metadata"].get("nbgrader", {}), "".join(cell["source"])) for cell in source["cells"])
     return {
@@ -31,13 +30,13 @@ def answers_in(source: Any) -> dict[str, str]:
     }
 
 
-def as_file(notebook: Json) -> bytes:
+def as_file(notebook: Notebook) -> bytes:
     return json.dumps(notebook, indent=1, ensure_ascii=False).encode()
 
 
 def write_class(assignment: Assignment) -> Path:
-    """A folder of sample submissions: right, blank, unreadable, and any in the assignment's `samples.toml`."""
-    listed = assignment.course.solutions(assignment.name) / "samples.toml"
+    """A folder of sample submissions: right, blank, unreadable, and any in `solutions/<name>.samples.toml`."""
+    listed = assignment.course.solutions / f"{assignment.name}.samples.toml"
     changes = tomllib.loads(listed.read_text(encoding="utf-8")) if listed.exists() else {}
     files = {f"sample-pdf/{assignment.name}.ipynb": b"%PDF-1.7\n"}
     for master in assignment.masters:

@@ -2,8 +2,10 @@
 
 import gc
 import io
+import logging
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from ..errors import HousefitError
@@ -22,21 +24,37 @@ def main(argv: Sequence[str] | None = None) -> int:
     from . import class_commands, course_commands
 
     command = (vars(class_commands) | vars(course_commands))[arguments.command]
+    _set_up_log(arguments.debug)
     try:
         return int(command(arguments) or 0)
-    except HousefitError as error:
-        print(f"housefit: {error}", file=sys.stderr)
-        return error.exit_status
     except KeyboardInterrupt:
         print("\nStopped. Run the same command again to carry on.", file=sys.stderr)
         return 130
     except Exception as error:
-        cause = getattr(error, "orig", error)  # SQLAlchemy wraps the database's errors
-        if not isinstance(cause, OSError) and type(cause).__module__ != "sqlite3":
-            raise
+        if arguments.debug:
+            print(getattr(error, "details", ""), traceback.format_exc(), sep="\n", file=sys.stderr)
+        return _explain(error, arguments.debug)
+
+
+def _set_up_log(debug: bool) -> None:
+    """Our own faults are always shown. With --debug, so is each step."""
+    log, handler = logging.getLogger("housefit"), logging.StreamHandler()
+    handler.setFormatter(
+        logging.Formatter("%(relativeCreated)7.0f ms  %(message)s" if debug else "housefit: %(message)s")
+    )
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.DEBUG if debug else logging.ERROR)
+
+
+def _explain(error: Exception, debug: bool) -> int:
+    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the database's errors
+    status = 1
+    if isinstance(error, HousefitError):
+        text, status = str(error), error.exit_status
+    elif isinstance(cause, OSError) or type(cause).__module__ == "sqlite3":
         where = "" if isinstance(cause, OSError) else "gradebook.db: "
-        print(
-            f"housefit: {where}{cause}. Nothing is lost: mend that and run the same command again.",
-            file=sys.stderr,
-        )
-        return 1
+        text = f"{where}{cause}. Nothing is lost: fix that and run the same command again."
+    else:
+        text = f"a fault of housefit's own: {error!r}." + ("" if debug else " Run it again with --debug to see where.")
+    print(f"housefit: {text}", file=sys.stderr)
+    return status

@@ -5,6 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 LAYOUTS = ("canvas", "moodle", "blackboard", "brightspace", "folder")
+DEBUG = "show tracebacks, and log each step"
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *details: object) -> None:
+        from importlib.metadata import version  # slow, so only when it is asked for
+
+        print(f"housefit {version('housefit')}")
+        parser.exit()
 
 
 def _within(low: float, high: float, kind: Callable[[str], float] = float) -> Callable[[str], float]:
@@ -35,10 +44,13 @@ def _add_running_options(add: Callable[..., object]) -> None:
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="housefit", description="Release, grade and return Jupyter assignments.")
+    top.add_argument("--version", action=_Version, nargs=0, help="show the version")
+    top.add_argument("--debug", action="store_true", help=DEBUG)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, takes_name: bool = True) -> Callable[..., object]:
         sub = commands.add_parser(name, help=summary, description=summary)
+        sub.add_argument("--debug", action="store_true", default=argparse.SUPPRESS, help=DEBUG)
         if takes_name:
             sub.add_argument("name", metavar="NAME", help="the assignment")
         return sub.add_argument
@@ -47,6 +59,10 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("init", "make a fresh copy of the course", takes_name=False)
     add("folder", type=Path, metavar="DIR")
+
+    command("new", "make a small working assignment to edit, with one task of each kind")
+
+    command("upgrade", "bring a course made by an earlier release up to date", takes_name=False)
 
     add = command("release", "write the handout to release/, as a folder and as a zip", takes_name=False)
     add("name", nargs="?", metavar="NAME", help="the assignment (default: all)")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @contextmanager
 def _running(course: Course, arguments: Namespace, secrets: Sequence[Path] = ()) -> Iterator[Runner]:
     isolation = "none" if arguments.no_isolation else required_isolation()
-    with course.locked(), closing(start_runner(course, arguments.name, isolation, secrets)) as runner:
+    with course.locked(), closing(start_runner(course, isolation, secrets)) as runner:
         yield runner
 
 

@@ -38,45 +38,58 @@ def init(arguments: Namespace) -> None:
     )
 
 
+def new(arguments: Namespace) -> None:
+    from ..starter import write_starter
+
+    written = write_starter(Course.here(), arguments.name)
+    print(f"Wrote {' and '.join(written)}.\nEdit both, then run: housefit release {arguments.name}")
+
+
+def upgrade(arguments: Namespace) -> None:
+    from ..upgrading import upgrade_course
+
+    course = Course.here()
+    with course.locked():
+        print("\n".join(upgrade_course(course)))
+
+
 def release(arguments: Namespace) -> None:
     course = Course.here(arguments.name)
-    with course.locked():
-        for name in [arguments.name] if arguments.name else course.assignments():
-            with closing(start_runner(course, name, best_isolation())) as runner:
-                from .. import releasing
-                from ..assignment import Assignment
+    with course.locked(), closing(start_runner(course, best_isolation())) as runner:
+        from .. import releasing
+        from ..assignment import Assignment
 
-                listing = releasing.release(Assignment(course, name), runner)
+        for name in [arguments.name] if arguments.name else course.assignments():
+            listing = releasing.release(Assignment(course, name), runner)
             print(f"Released {name}: release/{name}/, and release/{name}.zip to post for students.")
             print("\n".join(listing))
 
 
 def gradescope(arguments: Namespace) -> None:
     course = Course.here(arguments.name)
-    with closing(start_runner(course, arguments.name, best_isolation())) as runner:
+    with closing(start_runner(course, best_isolation())) as runner:
         from ..assignment import Assignment
         from ..handout.bundle import gradescope_bundle
-        from ..releasing import check_source
+        from ..release_proof import prove
 
         assignment = Assignment(course, arguments.name)
-        check_source(assignment, runner)
+        bundle = gradescope_bundle(assignment, prove(assignment, runner)[0], arguments.visibility)
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    write_file(arguments.output, gradescope_bundle(assignment, arguments.visibility), arguments.output.parent)
+    write_file(arguments.output, bundle, arguments.output.parent)
     print(f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students.")
 
 
 def demo(arguments: Namespace) -> None:
     origin = Path.cwd() if (Path.cwd() / "source").is_dir() else packaged_course()
     course = _copy_course(origin, Path(tempfile.mkdtemp(prefix="housefit-demo-")))
-    for name in sorted(course.assignments(), reverse=True):
-        with course.locked(), closing(start_runner(course, name, best_isolation(), [origin])) as runner:
-            from .. import grading, releasing, samples
-            from ..assignment import Assignment
+    with course.locked(), closing(start_runner(course, best_isolation(), [origin])) as runner:
+        from .. import grading, releasing, samples
+        from ..assignment import Assignment
 
+        for name in sorted(course.assignments(), reverse=True):
             assignment = Assignment(course, name)
             releasing.release(assignment, runner)
             print(f"\n{name}: released, and grading a class of samples")
             request = grading.Request(grading.Sources(samples.write_class(assignment)), jobs=usable_cores())
-            outcome = grading.grade(assignment, runner, request, lambda done, total: None)
-        summary.marks(outcome)
-        summary.places(course, name)
+            summary.marks(grading.grade(assignment, runner, request, lambda done, total: None))
+            summary.places(course, name)

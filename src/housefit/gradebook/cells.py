@@ -9,8 +9,8 @@ from typing import Any
 
 from nbgrader import api, utils
 
-from ..assignment import Master
 from ..errors import HousefitError
+from ..masters import Master
 from .book import Book
 from .by_hand import flag_scores_by_hand
 

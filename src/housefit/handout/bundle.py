@@ -1,23 +1,25 @@
-"""The autograder zip for Gradescope: the engine, the course's sources and one assignment's solutions."""
+"""The autograder zip for Gradescope: the engine, and the course's sources and solutions."""
 
 import json
-from importlib.metadata import requires
+from importlib.metadata import requires, version
 from pathlib import Path
 
 from ..assignment import Assignment
 from ..course import SETTINGS, packaged_course
 from ..files import as_zip, read_folder
+from ..judge.keys.answer_key import AnswerKey
 from ..screening.selection import include_entry
+from .contents import libraries_of, packages_in
 
 HERE = Path(__file__).parent
 SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def gradescope_bundle(assignment: Assignment, visibility: str) -> bytes:
+def gradescope_bundle(assignment: Assignment, answers: AnswerKey, visibility: str) -> bytes:
     root = assignment.course.root
     files = {name: (HERE / "templates" / name).read_bytes() for name in SCRIPTS}
     files |= {f"engine/housefit/{name}": content for name, content in read_folder(HERE.parent).items()}
-    for folder in ("source", f"solutions/{assignment.name}", "datasets"):
+    for folder in ("source", "solutions", "datasets"):
         files |= {f"course/{folder}/{name}": content for name, content in read_folder(root / folder).items()}
     files |= {
         f"course/{name}": (root / name).read_bytes()
@@ -26,6 +28,7 @@ def gradescope_bundle(assignment: Assignment, visibility: str) -> bytes:
     }
     _fix_selection(assignment, files)
     needed = [line for line in requires("housefit") or [] if "extra ==" not in line]
+    needed += [f"{name}=={version(name)}" for name in sorted(libraries_of(assignment, answers) - packages_in(needed))]
     files["requirements.txt"] = "\n".join([*needed, ""]).encode()
     files["constraints.txt"] = (packaged_course() / "requirements.txt").read_bytes()
     files["bundle.json"] = json.dumps({"assignment": assignment.name, "visibility": visibility}).encode()

@@ -3,8 +3,9 @@
 from difflib import SequenceMatcher
 from itertools import permutations
 
-from ..assignment import Assignment, Master
+from ..assignment import Assignment
 from ..errors import HousefitError
+from ..masters import Master
 from ..screening.search import Search
 from ..screening.selection import include_entry
 

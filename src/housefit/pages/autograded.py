@@ -4,16 +4,16 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..assignment import Master
-from ..results import Cell, Json, Mark, Step
+from ..masters import Master
+from ..results import Cell, Mark, Notebook, Output, Step
 from .markup import as_one_block, from_markdown, sanitised, without_escapes
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
 
 def autograded_notebook(
-    master: Master, steps: Sequence[Step], outputs: Mapping[Step, Json], marks: Sequence[Mark]
-) -> Json:
+    master: Master, steps: Sequence[Step], outputs: Mapping[Step, list[Output]], marks: Sequence[Mark]
+) -> Notebook:
     verdicts = {mark.cell: mark for mark in marks}
     cells = []
     for number, step in enumerate(steps):
@@ -32,7 +32,7 @@ def autograded_notebook(
         if step.cell_type == "code":
             shown = list(_safe(outputs.get(step, [])))
             if ours and ours.role == "probed":
-                shown = [_verdict(verdicts[ours.grade_id])]
+                shown = [_verdict(verdicts[ours.grade_id], ours.points)]
             cell |= {"execution_count": None, "outputs": shown}
         elif step.own:
             cell |= {"cell_type": "markdown", "source": _inert(step)}
@@ -46,15 +46,18 @@ def _inert(step: Step) -> str:
     return as_one_block(markup)
 
 
-def _verdict(mark: Mark) -> Json:
+def _verdict(mark: Mark, points: float) -> Output:
     """An output from which nbgrader's own rule gives the same score."""
     if mark.share == 1:
         return {"output_type": "stream", "name": "stdout", "text": without_escapes(mark.message)}
+    if mark.share:
+        score = {"text/plain": repr(mark.share * points), "text/html": html.escape(without_escapes(mark.message))}
+        return {"output_type": "execute_result", "execution_count": None, "data": score, "metadata": {}}
     message = without_escapes(mark.message)
     return {"output_type": "error", "ename": "NotPassed", "evalue": message, "traceback": [message]}
 
 
-def _safe(outputs: Json) -> Iterator[Json]:
+def _safe(outputs: list[Output]) -> Iterator[Output]:
     """The student's process reported these, so each is built anew from what can be trusted."""
     for output in outputs:
         kind = output["output_type"]
@@ -62,22 +65,19 @@ def _safe(outputs: Json) -> Iterator[Json]:
             name = "stderr" if output["name"] == "stderr" else "stdout"
             yield {"output_type": kind, "name": name, "text": without_escapes(output["text"])}
         elif kind == "error":
-            texts = {name: without_escapes(output[name]) for name in ("ename", "evalue")}
             yield {
                 "output_type": kind,
-                **texts,
+                "ename": without_escapes(output["ename"]),
+                "evalue": without_escapes(output["evalue"]),
                 "traceback": [without_escapes(line) for line in output["traceback"]],
             }
-        elif data := _safe_data(output["data"]):
-            result = (
-                {"output_type": kind, "execution_count": None}
-                if kind == "execute_result"
-                else {"output_type": "display_data"}
-            )
-            yield result | {"data": data, "metadata": {}}
+        elif (data := _safe_data(output["data"])) and kind == "execute_result":
+            yield {"output_type": kind, "execution_count": None, "data": data, "metadata": {}}
+        elif data:
+            yield {"output_type": "display_data", "data": data, "metadata": {}}
 
 
-def _safe_data(data: Json) -> dict[str, str]:
+def _safe_data(data: dict[str, str]) -> dict[str, str]:
     safe = {kind: data[kind] for kind in ("image/png", "image/jpeg") if BASE64.fullmatch(data.get(kind, ""))}
     if "text/html" in data:
         safe["text/html"] = sanitised(without_escapes(data["text/html"]))

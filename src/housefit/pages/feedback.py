@@ -9,9 +9,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..assignment import Assignment, Master, MasterCell
+from ..assignment import Assignment
 from ..files import digest, digest_files, read_folder, write_file, write_folder
-from ..results import Cell, Json, PartScore, Standing, Submission
+from ..masters import Master, MasterCell
+from ..results import Cell, Notebook, PartScore, Standing, Submission
 from .markup import as_one_block, from_markdown
 from .templating import TEMPLATES
 
@@ -46,7 +47,7 @@ def _sections(master: Master) -> list[Section]:
     return sections
 
 
-def _with_work(sections: list[Section], notebook: Json) -> list[Section]:
+def _with_work(sections: list[Section], notebook: Notebook) -> list[Section]:
     filled = {section.id: replace(section, work=[]) for section in sections}
     current, waiting = None, []
     for cell in notebook["cells"]:
@@ -138,7 +139,7 @@ class FeedbackWriter:
         scores = {part.mark.cell: part for part in standing.parts if part.mark.notebook == master.name}
         return _with_work(self._sections[master.name], notebook), scores
 
-    def _read(self, master: Master, path: Path) -> Json:
+    def _read(self, master: Master, path: Path) -> Notebook:
         """The autograded notebook, brought up to date if points have changed: Formgrader shows its copy."""
         notebook = json.loads(path.read_bytes())
         points = {cell.grade_id: cell.points for cell in master.graded}

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from ..probe.wording import marked_up
+from ..checking.display.wording import marked_up
 from .markup import from_code, sanitised
 from .tables import number
 

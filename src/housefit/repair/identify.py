@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
-from ..assignment import Master, MasterCell
+from ..masters import Master, MasterCell
 from .notebooks import TypedCell
 from .statements import DEFINITION, essence
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bs4 import UnicodeDammit
 
 from ..errors import Unreadable
-from ..results import Json
+from ..results import Cell, Notebook
 
 MOST_BYTES = 30_000_000
 MOST_VALUES = 1_000_000  # a parsed value takes far more memory than its text
@@ -34,6 +34,7 @@ class TypedCell:
     source: str
     ids: tuple[str, ...] = ()  # what its metadata calls it: a hint, which grants nothing
     checksum: str = ""
+    passed_checks: tuple[tuple[str, str], ...] = ()  # by its saved outputs: each task, and a digest of its cell then
 
 
 def as_text(data: bytes) -> str:
@@ -67,16 +68,17 @@ def read_cells(data: bytes) -> list[TypedCell]:
     return typed
 
 
-def _cells_of(notebook: Json) -> list[Json]:
-    sheets = notebook.get("worksheets") if isinstance(notebook.get("worksheets"), list) else [notebook]  # nbformat 3
+def _cells_of(notebook: Notebook) -> list[object]:
+    worksheets = notebook.get("worksheets")  # nbformat 3
+    sheets = worksheets if isinstance(worksheets, list) else [notebook]
     lists = [sheet["cells"] for sheet in sheets if isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)]
     if not lists:
         raise Unreadable("is JSON, but not a notebook: it has no cells")
     return [cell for cells in lists for cell in cells]
 
 
-def _typed(cell: Json) -> TypedCell:
-    def field(holder: Json, name: str) -> Json:
+def _typed(cell: Cell) -> TypedCell:
+    def field(holder: object, name: str) -> object:
         return holder.get(name) if isinstance(holder, dict) else None
 
     source = cell.get("source", cell.get("input"))
@@ -90,9 +92,16 @@ def _typed(cell: Json) -> TypedCell:
         cell.get("id"),
         field(cell.get("metadata"), "id"),
     )  # Colab uses the last
+    passed = []
+    for output in cell["outputs"] if isinstance(cell.get("outputs"), list) else ():
+        checks = field(field(output, "metadata"), "selfcheck")
+        for task, said in checks.items() if isinstance(checks, dict) else ():
+            if field(said, "state") == "right":
+                passed.append((task, str(field(said, "source") or "")))
     return TypedCell(
         cell["cell_type"] if cell.get("cell_type") in ("code", "raw") else "markdown",
         source.removeprefix("\ufeff"),
         tuple(each for each in ids if isinstance(each, str)),
         str(field(nbgrader, "checksum") or ""),
+        tuple(passed),
     )

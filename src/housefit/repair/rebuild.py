@@ -64,14 +64,14 @@ class _Rebuilder:
         for earlier, ours in enumerate(self._ours[:index]):
             if ours.role == "answer" and self._last_place.get(earlier, -1) > place:
                 waiting = waiting or earlier not in self._emitted
-            elif earlier not in self._emitted and not (waiting and ours.role == "test"):
+            elif earlier not in self._emitted and not (waiting and ours.is_test):
                 self._restore(earlier)
 
     def _restore_what_follows(self, index: int) -> None:
         """Missing given cells and stubs go in early, above any cell that the student put in their place."""
         present = {self._found[place] for place in self._in_place}
         for later, ours in enumerate(self._ours[index + 1 :], start=index + 1):
-            if later in present or ours.role == "test" or (ours.role == "answer" and later in self._last_place):
+            if later in present or ours.is_test or (ours.role == "answer" and later in self._last_place):
                 return
             if later not in self._emitted:
                 self._restore(later)
@@ -89,7 +89,7 @@ class _Rebuilder:
         own, kind = ours.role == "answer", ours.full["cell_type"]
         if own and ours.grade_id:
             self._section = ours.grade_id
-        runs = kind == "code" and ours.role in ("answer", "given", "test")
+        runs = kind == "code" and (ours.role in ("answer", "given") or ours.is_test)
         self._steps.append(
             Step(
                 kind,
@@ -97,7 +97,7 @@ class _Rebuilder:
                 index,
                 own,
                 runs,
-                ours.role == "test",
+                ours.is_test,
                 ours.grade_id if own else "",
                 self._section,
             )
@@ -142,7 +142,7 @@ class _Rebuilder:
         early, late = ([before], [after]) if ours.role == "given" else ([before, after], [])
         for source in early:
             self._add("code", source)
-        awaited = ours.role == "test" and any(
+        awaited = ours.is_test and any(
             each.role == "answer" and earlier not in self._emitted for earlier, each in enumerate(self._ours[:index])
         )
         if place in self._in_place and index not in self._emitted and not awaited:
