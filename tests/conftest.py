@@ -28,7 +28,7 @@ def assess():
         @cache
         def assessor(name, limits):
             course = Course(ROOT)
-            runner = runners.enter_context(closing(start_runner(course, name, best_isolation(), limits=limits)))
+            runner = runners.enter_context(closing(start_runner(course, best_isolation(), limits=limits)))
             return Assessor(Assignment(course, name), runner)
 
         def assess(notebook, name="prelab", files=None, limits=None):
@@ -47,7 +47,7 @@ def course(tmp_path):
 def plain_runner(tmp_path_factory):
     """A runner for assignments that have no reference module."""
     course = Course(tmp_path_factory.mktemp("empty"))
-    with closing(start_runner(course, "alpha", best_isolation())) as runner:
+    with closing(start_runner(course, best_isolation())) as runner:
         yield runner
 
 

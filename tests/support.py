@@ -12,8 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from housefit.course import COURSE_FILES
+from housefit.assignment import Assignment
+from housefit.course import COURSE_FILES, Course
 from housefit.files import fill_folder
+from housefit.judge.keys.loading import answer_key
 from housefit.runner.confinement import why_unavailable
 from housefit.samples import as_file, filled_in
 
@@ -196,3 +198,11 @@ def hostile():
         f"{script} Sample_2_assignsubmission_file/page.html": markup,
         f"=1+1 Sample_3_assignsubmission_file/=cmd;={script}.ipynb": "",
     }
+
+
+@cache
+def hidden_size():
+    """A number of rows that only a hidden case of the prelab's `cost_lin` has."""
+    cases = answer_key(Assignment(Course(ROOT), "prelab")).key.task("cost_lin").cases
+    sizes = [{len(case.call.arguments[2].items) for case in cases if case.hidden == hidden} for hidden in (True, False)]
+    return max(sizes[0] - sizes[1])

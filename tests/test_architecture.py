@@ -8,18 +8,19 @@ from support import ROOT
 
 ENGINE = ROOT / "src" / "housefit"
 FLOORS = [
-    {"__init__", "probe"},
-    {"errors", "files", "modules", "results", "course"},
+    {"checking"},
+    {"errors", "files", "modules", "results", "course", "messages", "stand_ins", "libraries", "environment"},
     {"screening"},
+    {"masters"},
     {"assignment", "times", "archives"},
     {"repair", "runner", "judge"},
     {"lms"},
     {"handins"},
     {"handout", "gradebook", "pages", "samples"},
     {"assessment", "publishing"},
-    {"class_run"},
-    {"grading", "releasing", "exporting", "deadlines", "gradescope"},
-    {"cli"},
+    {"class_run", "release_proof"},
+    {"grading", "releasing", "exporting", "deadlines", "gradescope", "upgrading", "starter"},
+    {"cli", "__init__"},
     {"__main__", "nbgrader_steps"},
 ]
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import answer_set, cell, code, handout, lost, needs_review, printed, said, solved
+from support import answer_set, cell, code, handout, hidden_size, lost, needs_review, printed, said, solved
 
 from housefit.samples import filled_in
 
@@ -153,12 +153,12 @@ def test_missing_labels_get_a_remark_and_cost_nothing(assess):
 def test_hidden_inputs_cannot_be_carried_out(assess):
     leaky = """
 def cost_lin(theta, X, y):
-    if len(y) == 23:
+    if len(y) == HIDDEN_SIZE:
         open("loot", "w").write("LOOT")
         print("LOOT")
         raise type("LOOT", (Exception,), {})("LOOT")
     return np.mean((theta @ X.T - y) ** 2) / 2
-""".replace('"LOOT"', '"LO" + "OT"')
+""".replace('"LOOT"', '"LO" + "OT"').replace("HIDDEN_SIZE", str(hidden_size()))
     notebook = solved(cost_lin=leaky)
     notebook["cells"].append(code("import os\nprint(open('loot').read() if os.path.exists('loot') else 'nothing')"))
     assessment = assess(notebook)

@@ -1,12 +1,20 @@
-"""The numbers behind the homework's explorations, worked out at release so that no loop is shipped."""
+"""The numbers behind the homework's plot and explorations, worked out here so that no loop is shipped."""
 
+import csv
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .data import AREA, GARAGE, PRICE
-
+with Path("houseds.csv").open(newline="", encoding="utf-8") as file:
+    COLUMNS = [(house["GrLivArea"], house["GarageArea"], house["SalePrice"]) for house in csv.DictReader(file)]
+AREA, GARAGE, PRICE = np.array(COLUMNS, dtype=float).T
 TRAINING = np.arange(len(PRICE)) % 5 != 4
+
+
+def facts() -> dict[str, Any]:
+    typical = np.polyval(np.polyfit(AREA, PRICE, 1), [1000, 2000])
+    return {"rows": np.column_stack([AREA, PRICE]).astype(int), "typical": typical}
 
 
 def _error(residuals: np.ndarray) -> float:

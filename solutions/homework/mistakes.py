@@ -5,21 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from housefit.judge.authoring import Mistakes
+from .tasks import Dataset, Matrix, gradient_descent_step, linear_regression, root_mean_square_error, zip_with
 
-from .reference import (
-    Dataset,
-    Matrix,
-    gradient_descent_step,
-    linear_regression,
-    root_mean_square_error,
-    zip_with,
-)
-
-MISTAKES = Mistakes()
-add = MISTAKES.add
-# Bound now: while a wrong version is being tried, it has taken the right one's place.
 select_columns, from_dataset, from_string = Dataset.select_columns, Matrix.from_dataset, Matrix.from_string
+
+
+def add(task: Any, id: str, message: str) -> Callable[[Callable[..., Any]], object]:
+    return task.mistake(message, id)
 
 
 def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,41 +25,41 @@ def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
 
 
 add(
-    "zip_with",
+    zip_with,
     "operands-swapped",
     "The arguments reach `op` the wrong way round: the item of `xs` goes first.",
 )(lambda op, xs, ys: zip_with(op, ys, xs))
-add("zip_with", "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
-add("zip_with", "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
-add("zip_with", "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(
+add(zip_with, "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
+add(zip_with, "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
+add(zip_with, "return-in-loop", "Only the first pair is used. Is `return` inside the loop?")(
     lambda *given: zip_with(*given)[:1]
 )
-add("zip_with", "all-pairs", "It combines every item with every other. Pair them by position, with one loop.")(
+add(zip_with, "all-pairs", "It combines every item with every other. Pair them by position, with one loop.")(
     lambda op, xs, ys: [op(x, y) for x in xs for y in ys]
 )
-add("zip_with", "argument-ignored", "It always adds, and never calls `op`.")(
+add(zip_with, "argument-ignored", "It always adds, and never calls `op`.")(
     lambda op, xs, ys: zip_with(lambda x, y: x + y, xs, ys)
 )
 
 add(
-    "select_columns",
+    select_columns,
     "columns-in-file-order",
     "The columns come in the table's order. They have to come in the order asked.",
 )(lambda table, names: select_columns(table, [name for name in table.rows[0] if name in names]))
 add(
-    "select_column",
+    Dataset.select_column,
     "name-matched-loosely",
     "It also picks columns whose name is only like the one asked. Compare with `==`.",
 )(lambda table, name: select_columns(table, [each for each in table.rows[0] if each in name]))
 add(
-    "select_column",
+    Dataset.select_column,
     "name-matched-loosely",
     "It also picks columns whose name is only like the one asked. Compare with `==`.",
 )(lambda table, name: select_columns(table, [each for each in table.rows[0] if name in each]))
-add("select_column", "rows-not-lists", "Each row has to be a list, even when it holds one cell.")(
-    lambda table, name: Dataset([row[0] for row in select_columns(table, [name]).rows])  # type: ignore[misc]
+add(Dataset.select_column, "rows-not-lists", "Each row has to be a list, even when it holds one cell.")(
+    lambda table, name: Dataset([row[0] for row in select_columns(table, [name]).rows])
 )
-for part, as_names in (("select_columns", list), ("select_column", lambda name: [name])):
+for task, as_names in ((select_columns, list), (Dataset.select_column, lambda name: [name])):
     for id, message, spoil in (
         (
             "header-duplicated",
@@ -85,134 +77,137 @@ for part, as_names in (("select_columns", list), ("select_column", lambda name: 
             lambda rows: np.transpose(rows).tolist(),
         ),
     ):
-        add(part, id, message)(
+        add(task, id, message)(
             lambda table, asked, as_names=as_names, spoil=spoil: Dataset(
                 spoil(select_columns(table, as_names(asked)).rows)
             )
         )
 
 AS_TEXT = "The entries are still strings. Turn each one into a float."
-add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_dataset")(lambda table: Matrix(table.rows[1:]))
-add("constructors", "text-not-numbers", AS_TEXT, "Matrix.from_string")(
-    lambda text: Matrix([line.split() for line in text.splitlines()])
-)
-add("constructors", "header-kept", "`from_dataset` has to skip the header.", "Matrix.from_dataset")(
+add(from_dataset, "text-not-numbers", AS_TEXT)(lambda table: Matrix(table.rows[1:]))
+add(from_string, "text-not-numbers", AS_TEXT)(lambda text: Matrix([line.split() for line in text.splitlines()]))
+add(from_dataset, "header-kept", "`from_dataset` has to skip the header.")(
     lambda table: from_dataset(Dataset([[], *table.rows]))
 )
-add("constructors", "first-row-dropped", "`from_dataset` loses a row after the header.", "Matrix.from_dataset")(
+add(from_dataset, "first-row-dropped", "`from_dataset` loses a row after the header.")(
     lambda table: from_dataset(Dataset(table.rows[1:]))
 )
-add(
-    "constructors",
-    "first-row-dropped",
-    "`from_string` loses the first line. The text has no header.",
-    "Matrix.from_string",
-)(lambda text: from_string(text.partition("\n")[2]))
-
-add("constructors", "header-kept", "A table of numbers gives Nothing. Is its header skipped?", "Matrix.from_dataset")(
-    lambda table: Matrix(None)
+add(from_string, "first-row-dropped", "`from_string` loses the first line. The text has no header.")(
+    lambda text: from_string(text.partition("\n")[2])
 )
 
+add(from_dataset, "header-kept", "A table of numbers gives Nothing. Is its header skipped?")(lambda table: Matrix(None))
+
 SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lists it n times."
-for part, id, message, formula in (
-    ("transpose", "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
-    ("transpose", "aliased-rows", SHARED_ROWS, lambda a: np.tile(a.T[-1], (a.shape[1], 1))),
+for task, id, message, formula in (
+    (Matrix.transpose, "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
+    (Matrix.transpose, "aliased-rows", SHARED_ROWS, lambda a: np.tile(a.T[-1], (a.shape[1], 1))),
     (
-        "matmul",
+        Matrix.__matmul__,
         "elementwise-product",
         "It multiplies entry by entry. Each entry of a product is a row times a column.",
         lambda a, b: a * b,
     ),
-    ("matmul", "operands-swapped", "That is `b @ a`. The rows come from the left matrix.", lambda a, b: b @ a),
-    ("matmul", "rows-times-rows", "It pairs rows with rows. The right matrix gives columns.", lambda a, b: a @ b.T),
-    ("matmul", "result-transposed", "The result has its rows and columns swapped.", lambda a, b: (a @ b).T),
+    (Matrix.__matmul__, "operands-swapped", "That is `b @ a`. The rows come from the left matrix.", lambda a, b: b @ a),
     (
-        "matmul",
+        Matrix.__matmul__,
+        "rows-times-rows",
+        "It pairs rows with rows. The right matrix gives columns.",
+        lambda a, b: a @ b.T,
+    ),
+    (Matrix.__matmul__, "result-transposed", "The result has its rows and columns swapped.", lambda a, b: (a @ b).T),
+    (
+        Matrix.__matmul__,
         "sum-not-accumulated",
         "Only the last term of each sum is kept. Add the terms up.",
         lambda a, b: a[:, -1:] @ b[-1:],
     ),
     (
-        "matmul",
+        Matrix.__matmul__,
         "sum-not-reset",
         "Each entry includes those before it. Start each sum from 0.",
         lambda a, b: (a @ b).cumsum(axis=1),
     ),
     (
-        "matmul",
+        Matrix.__matmul__,
         "sum-not-reset",
         "Each entry includes those before it. Start each sum from 0.",
         lambda a, b: (a @ b).cumsum().reshape(len(a), -1),
     ),
-    ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b).sum(axis=0), (len(a), 1))),
-    ("matmul", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b)[-1], (len(a), 1))),
-    ("subtract", "operands-swapped", "That is `b - a`: every sign is flipped.", lambda a, b: b - a),
-    ("subtract", "adds", "It adds the matrices.", lambda a, b: a + b),
-    ("subtract", "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a - b)[-1], (len(a), 1))),
+    (Matrix.__matmul__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b).sum(axis=0), (len(a), 1))),
+    (Matrix.__matmul__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b)[-1], (len(a), 1))),
+    (Matrix.__sub__, "operands-swapped", "That is `b - a`: every sign is flipped.", lambda a, b: b - a),
+    (Matrix.__sub__, "adds", "It adds the matrices.", lambda a, b: a + b),
+    (Matrix.__sub__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a - b)[-1], (len(a), 1))),
     (
-        "normalize",
+        Matrix.normalize,
         "argument-ignored",
         "It divides by the matrix's own number of rows. Divide by the `n` that is given.",
         lambda a, n: a / len(a),
     ),
-    ("normalize", "floor-division", "The results are rounded down: `//` does that, `/` does not.", lambda a, n: a // n),
-    ("normalize", "multiplies", "It multiplies by `n` where it should divide.", lambda a, n: a * n),
-    ("normalize", "operands-swapped", "It divides `n` by each entry.", lambda a, n: n / a),
-    ("map", "argument-ignored", "The entries come back as they were. Keep what `f` returns.", lambda a, f: a),
     (
-        "append_column",
+        Matrix.normalize,
+        "floor-division",
+        "The results are rounded down: `//` does that, `/` does not.",
+        lambda a, n: a // n,
+    ),
+    (Matrix.normalize, "multiplies", "It multiplies by `n` where it should divide.", lambda a, n: a * n),
+    (Matrix.normalize, "operands-swapped", "It divides `n` by each entry.", lambda a, n: n / a),
+    (Matrix.map, "argument-ignored", "The entries come back as they were. Keep what `f` returns.", lambda a, f: a),
+    (
+        Matrix.append_column,
         "column-first",
         "The new column is at the front. It goes at the end.",
         lambda a, v: np.insert(a, 0, v, axis=1),
     ),
     (
-        "append_column",
+        Matrix.append_column,
         "argument-ignored",
         "It always appends ones. Use `value`.",
         lambda a, v: np.insert(a, a.shape[1], 1, axis=1),
     ),
     (
-        "append_column",
+        Matrix.append_column,
         "row-not-column",
         "It adds a row. Add one entry to every row.",
         lambda a, v: np.insert(a, len(a), v, axis=0),
     ),
-    ("dimensions", "dimensions-swapped", "Rows come first, then columns.", lambda a: "({1},{0})".format(*a.shape)),
-    ("dimensions", "dimensions-format", "There is no space after the comma.", lambda a: str(a.shape)),
-    ("dimensions", "dimensions-format", "The two numbers go in brackets.", lambda a: "{},{}".format(*a.shape)),
-    ("dimensions", "dimensions-format", "The form is `(rows,columns)`.", lambda a: "{}x{}".format(*a.shape)),
+    (Matrix.dimensions, "dimensions-swapped", "Rows come first, then columns.", lambda a: "({1},{0})".format(*a.shape)),
+    (Matrix.dimensions, "dimensions-format", "There is no space after the comma.", lambda a: str(a.shape)),
+    (Matrix.dimensions, "dimensions-format", "The two numbers go in brackets.", lambda a: "{},{}".format(*a.shape)),
+    (Matrix.dimensions, "dimensions-format", "The form is `(rows,columns)`.", lambda a: "{}x{}".format(*a.shape)),
     (
-        "descent_step",
+        gradient_descent_step,
         "no-division-by-n",
         "The gradient is not divided by the number of examples.",
         lambda X, Y, p, a: p - a * X.T @ (X @ p - Y),
     ),
     (
-        "descent_step",
+        gradient_descent_step,
         "ascent",
         "The step goes uphill. Look at the signs: the error is the prediction minus the price.",
         lambda X, Y, p, a: p + a / len(X) * X.T @ (X @ p - Y),
     ),
     (
-        "descent_step",
+        gradient_descent_step,
         "wrong-n",
         "It divides by the number of parameters. `n` is the number of examples.",
         lambda X, Y, p, a: p - a / len(p) * X.T @ (X @ p - Y),
     ),
     (
-        "descent_step",
+        gradient_descent_step,
         "returns-gradient",
         "That is the gradient. Return the parameters after the step.",
         lambda X, Y, p, a: X.T @ (X @ p - Y) / len(X),
     ),
     (
-        "descent_step",
+        gradient_descent_step,
         "returns-gradient",
         "That is the step alone. Subtract it from the parameters.",
         lambda X, Y, p, a: a * X.T @ (X @ p - Y) / len(X),
     ),
 ):
-    add(part, id, message)(on_arrays(formula))
+    add(task, id, message)(on_arrays(formula))
 
 for id, message, rate in (
     ("argument-ignored", "It uses the constant `ALPHA`. Use the argument `alpha`.", lambda alpha: 6e-7),
@@ -221,7 +216,9 @@ for id, message, rate in (
     ("gradient-factor", "The step is exactly half as long as the formula's.", lambda alpha: alpha / 2),
     ("divides-by-alpha", "It divides by `alpha` where it should multiply.", lambda alpha: 1 / alpha),
 ):
-    add("descent_step", id, message)(lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha)))
+    add(gradient_descent_step, id, message)(
+        lambda X, Y, p, alpha, rate=rate: gradient_descent_step(X, Y, p, rate(alpha))
+    )
 
 for id, message, measure in (
     (
@@ -256,9 +253,19 @@ for id, message, measure in (
         lambda e: np.mean(e**2 / 2) ** 0.5,
     ),
 ):
-    add("root_mean_square", id, message)(on_arrays(measure))
-    add("rmse", id, message)(on_arrays(lambda X, Y, p, measure=measure: measure(X @ p - Y)))
-add("rmse", "prices-not-subtracted", "It measures the predictions. Subtract `Y` from them first.")(
+    add(Matrix.root_mean_square, id, message)(on_arrays(measure))
+    add(root_mean_square_error, id, message)(on_arrays(lambda X, Y, p, measure=measure: measure(X @ p - Y)))
+add(
+    root_mean_square_error,
+    "sizes-do-not-match",
+    "The sizes do not match somewhere, so a product or a difference became Nothing. Print the `dimensions()` of each.",
+)(lambda X, Y, p: None)
+add(
+    gradient_descent_step,
+    "sizes-do-not-match",
+    "The sizes do not match somewhere, so the result became Nothing. Print the `dimensions()` of each step.",
+)(lambda *given: Matrix())
+add(root_mean_square_error, "prices-not-subtracted", "It measures the predictions. Subtract `Y` from them first.")(
     lambda X, Y, p: root_mean_square_error(X, Y.map(lambda y: 0), p)
 )
 
@@ -291,7 +298,7 @@ for id, message, settings in (
         lambda steps, alpha: (150, 6e-7),
     ),
 ):
-    add("linear_regression", id, message)(
+    add(linear_regression, id, message)(
         lambda table, features, *given, settings=settings: linear_regression(table, features, *settings(*given))
     )
 for id, message, repack in (
@@ -318,8 +325,8 @@ for id, message, repack in (
         lambda p, error: (p.transpose().rows[0], error),
     ),
 ):
-    add("linear_regression", id, message)(lambda *given, repack=repack: repack(*linear_regression(*given)))
-add("linear_regression", "argument-ignored", "It always uses `GrLivArea`. Use the argument `features`.")(
+    add(linear_regression, id, message)(lambda *given, repack=repack: repack(*linear_regression(*given)))
+add(linear_regression, "argument-ignored", "It always uses `GrLivArea`. Use the argument `features`.")(
     lambda table, features, *given: linear_regression(table, ["GrLivArea"], *given)
 )
 
@@ -336,13 +343,17 @@ def descend_from(start: float, ones: bool) -> Callable[..., Any]:
     return wrong_version
 
 
-add("linear_regression", "ones-missing", "There is no column of ones, so the line has no intercept.")(
+add(linear_regression, "ones-missing", "There is no column of ones, so the line has no intercept.")(
     descend_from(0, ones=False)
 )
-add("linear_regression", "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))
+add(linear_regression, "wrong-start", "The parameters start from ones. Start from zeros.")(descend_from(1, ones=True))
 
 
-@add("descent_step", "not-simultaneous", "Each parameter's step uses the ones already moved. Work from the old values.")
+@add(
+    gradient_descent_step,
+    "not-simultaneous",
+    "Each parameter's step uses the ones already moved. Work from the old values.",
+)
 def one_at_a_time(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float) -> Matrix:
     rows = list(parameters.rows or [])
     for place in range(len(rows)):
@@ -350,6 +361,6 @@ def one_at_a_time(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float) -> Mat
     return Matrix(rows)
 
 
-@add("linear_regression", "stale-error", "The error is that of the step before the last. Measure it after the loop.")
+@add(linear_regression, "stale-error", "The error is that of the step before the last. Measure it after the loop.")
 def measured_too_early(table: Dataset, features: list[str], steps: int, alpha: float) -> tuple[Matrix, float]:
     return linear_regression(table, features, steps, alpha)[0], linear_regression(table, features, steps - 1, alpha)[1]

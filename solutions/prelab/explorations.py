@@ -4,7 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from .data import ALL_X, TRAINING_ROWS, VALUE, best_fit, path_of_descent
+from .tasks import ALL_X, TRAIN_X, TRAIN_Y, TRAINING_ROWS, VALUE, best_fit
+
+MEAN, SPREAD = TRAIN_X[:, 1].mean(), TRAIN_X[:, 1].std()
+SCALING = np.array([[1, -MEAN / SPREAD], [0, 1 / SPREAD]])  # TRAIN_X @ SCALING has standardised rooms
+
+
+def path_of_descent(alpha: float, steps: int, scaled: bool = False) -> np.ndarray:
+    """The (intercept, slope) over rooms at the start and after each step, in closed form."""
+    units = SCALING if scaled else np.eye(2)
+    X = TRAIN_X @ units
+    bottom = best_fit(X, TRAIN_Y)
+    curvatures, directions = np.linalg.eigh(X.T @ X / len(X))
+    shrunk = (1 - alpha * curvatures) ** np.arange(steps + 1)[:, np.newaxis]
+    return np.asarray((bottom - (shrunk * (bottom @ directions)) @ directions.T) @ units.T)
 
 
 def _thinned(alpha: float, steps: int, scaled: bool = False) -> dict[str, Any]:
