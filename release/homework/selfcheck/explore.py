@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .probe.exploring import BLUE, GREEN, GREY, ORANGE, RED, exploration, show_figure
-from .probe.trials import same_random_numbers
+from .checking.display.exploring import BLUE, GREEN, GREY, ORANGE, RED, exploration, show_figure
+from .checking.observe.randomness import same_random_numbers
 
-from . import check
+from . import check  # type: ignore[attr-defined]  # the release writes that file
 
 AREA, PRICE, ERROR = "GrLivArea (sq ft)", "SalePrice (thousands of dollars)", "RMSE (thousands of dollars)"
 
 
 def _stored(name: str) -> Any:
-    return check.key["explorations"][name]
+    return check.key.explorations[name]
 
 
 def _houses() -> np.ndarray:
     """The areas, and the prices in thousands."""
-    return np.asarray((np.array(check.key["facts"]["rows"]) / [1, 1000]).T)
+    return np.asarray((np.array(check.key.facts["rows"]) / [1, 1000]).T)
 
 
 @exploration

@@ -1,15 +1,17 @@
 """The plot of the houses with two predictions marked on it."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from .probe.pictures import NO_POINTS, Panel, Table, drawn_right, nothing_drawn
-from .probe.plain import Json, bare
-from .probe.story import Story
-from .probe.verdicts import Verdict, wrong
+from .checking.compare.known_points import NO_POINTS, KnownPoints
+from .checking.compare.plots import drawn_right, fault_in, nothing_drawn
+from .checking.compare.run_history import RunHistory
+from .checking.compare.verdicts import Verdict, wrong
+from .checking.evidence import Layer, Panel
+from .checking.key import Facts, Options
+from .checking.values import as_lists
 
 AREAS = np.array([1000.0, 2000.0])
 ENOUGH = 0.75  # of the houses: the training rows are 80%
@@ -17,47 +19,48 @@ ROUNDING = 501  # dollars, so a price may be rounded to thousands
 FEW = 30  # points in a series that singles something out
 
 
-def judge_predictions(story: Story, facts: Mapping[str, Json]) -> Verdict:
-    table = Table(facts["rows"], [1, 1])
-    models = _models(story)
+def judge_predictions(history: RunHistory, facts: Facts) -> Verdict:
+    table = KnownPoints(facts["rows"])
+    models = _models(history)
     verdicts, own = [], []
-    for run in story.runs:
+    for run in history.runs:
         panels = [table.in_own_units(panel) for panel in run.panels]
         own += panels if run.section == "predictions" else []
         # The two predictions may each have a panel of their own.
         if shown := [panel for panel in panels if table.found(panel.points()).mean() >= ENOUGH]:
-            together = replace(shown[0], series=[each for panel in shown for each in panel.series])
-            verdict = _judge_marks(together, table, models, facts, story)
+            together = replace(shown[0], layers=[each for panel in shown for each in panel.series])
+            verdict = _judge_marks(together, table, models, facts, history)
             if verdict.state == "right" or run.section == "predictions":
                 verdicts.append(verdict)
     if verdicts:
         return min(reversed(verdicts), key=lambda verdict: (verdict.state != "right", bool(verdict.review)))
-    return nothing_drawn(own) or _judge_data(own, table, facts)
+    return nothing_drawn(own) or _judge_data(own, table)
 
 
-def _models(story: Story) -> list[np.ndarray]:
-    """Each (slope, intercept) that `linear_regression` returned, or that was left in a column matrix."""
+def _models(history: RunHistory) -> list[np.ndarray]:
+    """Each (slope, intercept) that the student's own code arrived at. Numbers that were typed in are not among them."""
+    results = [as_lists(each) for calls in history.calls("linear_regression") for each in calls.samples]
+    results += [as_lists(calls.samples[-1]) for calls in history.calls("gradient_descent_step")]
     models = []
-    for calls in story.calls("linear_regression"):
-        for result in map(bare, calls.samples):
-            for parameters in (result, *(result if isinstance(result, list) else ())):
-                with suppress(TypeError, ValueError):
-                    models.append(np.array(parameters, dtype=float).reshape(2))
-    return models + [array.ravel() for run in story.runs for _, array in run.leftovers if array.shape == (2, 1)]
+    for result in results:
+        for parameters in (result, *(result if isinstance(result, list) else ())):
+            with suppress(TypeError, ValueError):
+                models.append(np.array(parameters, dtype=float).reshape(2))
+    return models
 
 
-def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
+def _marked(panel: Panel, table: KnownPoints) -> list[np.ndarray]:
     """For each of the two areas, the prices that the panel singles out."""
     points, uprights, lines = [NO_POINTS], [], []
     for each in panel.series:
         drawn = each.finite
         if len(drawn) > FEW and table.holds(each):
             drawn = drawn[~table.among(drawn)]  # the predictions may have been appended to the houses
-        if len(drawn) <= FEW and (each.kind != "line" or len(drawn) <= 3):
+        if len(drawn) <= FEW and (each.marked or not each.joined or len(drawn) <= 3):
             points.append(drawn)
-        if each.kind == "line" and len(drawn) == 2 and np.isclose(*drawn[:, 0]):
+        if each.joined and not each.marked and len(drawn) == 2 and np.isclose(*drawn[:, 0]):
             uprights.append(drawn[0, 0])
-        elif each.kind == "line" and (line := each.straight()):
+        elif each.joined and not each.marked and (line := each.straight()):
             lines.append(line)
     spots = np.vstack(points)
     spots = spots[~table.among(spots)]
@@ -70,12 +73,12 @@ def _marked(panel: Panel, table: Table) -> list[np.ndarray]:
 
 
 def _judge_marks(
-    panel: Panel, table: Table, models: list[np.ndarray], facts: Mapping[str, Json], story: Story
+    panel: Panel, table: KnownPoints, models: list[np.ndarray], facts: Facts, history: RunHistory
 ) -> Verdict:
     marked = _marked(panel, table)
     typical = np.array(facts["typical"])
 
-    def shows(prices: np.ndarray, slack: Json = ROUNDING) -> bool:
+    def shows(prices: np.ndarray, slack: float | np.ndarray = ROUNDING) -> bool:
         gaps = [abs(found - price).min(initial=np.inf) for found, price in zip(marked, prices, strict=True)]
         return bool(np.all(gaps <= np.maximum(slack, 1e-6 * abs(prices))))
 
@@ -84,7 +87,11 @@ def _judge_marks(
             if shows(prices) and np.all((typical / 4 < prices) & (prices < typical * 3)):
                 return drawn_right([panel])
     if any(len(each.finite) < len(each.points) <= FEW for each in panel.series):
-        cause = f"Mend `{story.failing[0]}` first." if story.failing else "Is `alpha` too large?"
+        cause = (
+            f"`{history.failing[0]}` is wrong too, and may be the cause."
+            if history.failing
+            else "Is `alpha` too large?"
+        )
         return wrong(f"The predictions cannot be seen: they are `nan` or infinite. {cause}")
     upright_only = np.array_equal(marked[0], marked[1]) and not any(
         each.marked and len(each.points) <= FEW for each in panel.series
@@ -96,10 +103,9 @@ def _judge_marks(
         )
     if not all(len(found) for found in marked):
         return wrong("Only one of the two predictions is marked.", "prediction-missing")
-    if story.failing:
-        return wrong(
-            f"The marked prices are not those of a working model. Mend `{story.failing[0]}` first, then draw again."
-        )
+    if history.failing:
+        cause = f"`{history.failing[0]}` is wrong too, and may be the cause."
+        return wrong(f"The marked prices are not those of a working model. {cause}")
     for model in models:
         if shows(model[0] * AREAS + model[1]):
             return wrong(
@@ -124,21 +130,9 @@ def _judge_marks(
     return verdict
 
 
-def _judge_data(panels: list[Panel], table: Table, facts: Mapping[str, Json]) -> Verdict:
-    if any(table.found(panel.transposed().points()).mean() >= ENOUGH for panel in panels):
-        return wrong("The axes are the wrong way round: area goes along the bottom, price up the side.", "axes-swapped")
-    by_garage = Table(np.column_stack([facts["garages"], table.rows[:, 1]]), [1, 1])
-    if any(by_garage.found(panel.points()).mean() >= ENOUGH for panel in panels):
-        return wrong("This is price against `GarageArea`. The task is price against `GrLivArea`.", "wrong-column")
-    share = max(table.found(panel.points()).mean() for panel in panels)
-    if share > 0.02:
-        return wrong(
-            f"Only {share:.0%} of the houses are drawn. Draw the training rows, or all of them.",
-            "data-missing",
-        )
+def _judge_data(panels: list[Panel], table: KnownPoints) -> Verdict:
     if all(len(each.points) <= FEW or each.straight() for panel in panels for each in panel.series):
-        return wrong(
-            "The houses are not drawn. Plot `SalePrice` against `GrLivArea` under your predictions.",
-            "data-missing",
-        )
-    return wrong("The points drawn are not the houses' `SalePrice` against their `GrLivArea`.")
+        message = "The houses are not drawn. Plot `SalePrice` against `GrLivArea` under your predictions."
+        return wrong(message, "data-missing")
+    fault = fault_in([Panel([Layer("markers", table.rows)])], panels, Options(enough=ENOUGH, any_units=True))
+    return fault or wrong("The houses have to be in one panel.", "drawn-apart")

@@ -2,24 +2,15 @@
 
 import math
 from collections import Counter
+from typing import Any
 
-from .probe.plain import Json, bare, is_number
-from .probe.verdicts import Verdict, wrong
-
-
-def _pair(value: Json) -> list[Json]:
-    items = value.get("items") if isinstance(value, dict) and value["type"] == "tuple" else value
-    return items if isinstance(items, list) and len(items) == 2 else []
+from .checking.compare.verdicts import Verdict, wrong
 
 
-def judge_split(case: Json, value: Json) -> Verdict | None:
-    header, *body = case["inputs"]["table"]["items"]
-    share = case["inputs"]["share"]
-    parts = _pair(value)
-    if value is None:
-        return wrong("`split` gave None. Hand the two parts back with `return`.", "no-return")
-    tables = [bare(part) for part in parts if isinstance(part, dict) and part["type"] == "Dataset"]
-    if len(tables) != 2 or not all(isinstance(rows, list) for rows in tables):
+def judge_split(parts: Any, dataset: Any, share: float) -> Verdict | bool:
+    header, *body = dataset.rows
+    tables = [part.rows for part in parts if type(part).__name__ == "Dataset"]
+    if len(parts) != 2 or len(tables) != 2 or not all(isinstance(rows, list) for rows in tables):
         return wrong("`split` has to give a pair of `Dataset`s: `(training, evaluation)`.", "wrong-return-type")
     if any(rows[:1] != [header] for rows in tables):
         return wrong("Both parts have to start with the header.", "header-dropped")
@@ -55,17 +46,18 @@ def judge_split(case: Json, value: Json) -> Verdict | None:
                 "The evaluation rows are bunched together. Draw them from all through the table.",
                 "split-from-one-end",
             )
-    return None
+    return True
 
 
-def judge_training_rows(case: Json, value: Json) -> Verdict | None:
-    """Row i of this table has the price 2^i, so the first step spells out in binary which rows were used."""
-    count, alpha = len(case["inputs"]["table"]["items"]) - 1, case["inputs"]["alpha"]
+def judge_training_rows(result: Any, dataset: Any, features: list[str], steps: int, alpha: float) -> Verdict | bool:
+    """Each price in this table is a power of 2, so the first step spells out in binary which rows were used."""
+    count = len(dataset.rows) - 1
     try:
-        ((slope,), (intercept,)), error = bare(value)
-    except (TypeError, ValueError):
+        parameters, error = result
+        (slope,), (intercept,) = parameters.rows
+    except (TypeError, ValueError, AttributeError):
         slope = intercept = error = None
-    if not all(is_number(number) and math.isfinite(number) for number in (slope, intercept, error)):
+    if not all(isinstance(number, int | float) and math.isfinite(number) for number in (slope, intercept, error)):
         return wrong("It gives no usable result on a table of different houses.")
     readings = []
     for size in range(1, count + 1):
@@ -91,4 +83,4 @@ def judge_training_rows(case: Json, value: Json) -> Verdict | None:
         )
     if not error_fits:
         return wrong("The error that it returns is not measured on the training rows.", "error-on-wrong-rows")
-    return None
+    return True

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .probe.exploring import BLUE, GREEN, GREY, ORANGE, RED, exploration, show_figure
+from .checking.display.exploring import BLUE, GREEN, GREY, ORANGE, RED, exploration, show_figure
 
-from . import check
+from . import check  # type: ignore[attr-defined]  # the release writes that file
 from .descent import height
 
 ROOMS, PRICE, COST = "Rooms (mean per home)", "Price (thousands of dollars)", "Training cost J"
@@ -16,15 +16,15 @@ SLOPE = "Slope θ₁ (thousands of dollars per room)"
 
 
 def _stored(name: str) -> Any:
-    return check.key["explorations"][name]
+    return check.key.explorations[name]
 
 
 def _costs(lines: Any) -> np.ndarray:
-    return height(lines, check.key["facts"])
+    return height(lines, check.key.facts)
 
 
 def _training() -> np.ndarray:
-    return np.array(check.key["facts"]["rows"])[: check.key["facts"]["training_rows"]].T
+    return np.array(check.key.facts["rows"])[: check.key.facts["training_rows"]].T
 
 
 def _plain_ticks(axes: Axes) -> None:
@@ -125,7 +125,7 @@ def learning_rates() -> None:
         costs = _costs(path["lines"])
         ending = f"ends at {costs[-1]:.1f}" if costs[-1] < costs[0] else "diverges"
         axes.loglog(np.add(path["steps"], 1), costs, color=BLUE if costs[-1] < costs[0] else RED)
-        axes.axhline(check.key["facts"]["target"], color=GREY, linestyle=":")
+        axes.axhline(check.key.facts["target"], color=GREY, linestyle=":")
         _plain_ticks(axes)
         axes.set(title=f"α = {alpha}\n{ending}", xlabel="Step", xlim=(1, 2e4), ylim=(10, 3000))
     panels[0].set_ylabel(COST)
@@ -148,7 +148,7 @@ def contours() -> None:
         fontsize=8,
     )
     axes.plot(*lines.T, ".-", color=RED, label="descent at α = 0.01")
-    axes.plot(*check.key["facts"]["bowl"]["bottom"], "*", color=BLUE, markersize=13, label="lowest cost")
+    axes.plot(*check.key.facts["bowl"]["bottom"], "*", color=BLUE, markersize=13, label="lowest cost")
     for index in (0, 10, len(steps) - 12, len(steps) - 1):
         axes.annotate(f"step {steps[index]:,}", lines[index], (2, 12), textcoords="offset points", ha="center")
     axes.set(
@@ -187,7 +187,7 @@ def scaling() -> None:
 def least_squares() -> None:
     """The best of all lines beside the descent's, and what the best line leaves unexplained."""
     rooms, price = _training()
-    best, reached = check.key["facts"]["bowl"]["bottom"], _stored("rates")["0.01"]["lines"][-1]
+    best, reached = check.key.facts["bowl"]["bottom"], _stored("rates")["0.01"]["lines"][-1]
     figure = Figure(figsize=(9, 3.8))
     fit, residuals = figure.subplots(1, 2)
     fit.scatter(rooms, price, s=8, color=BLUE, alpha=0.4)
@@ -210,7 +210,7 @@ def least_squares() -> None:
 @exploration
 def shuffling() -> None:
     """The test rows as the file has them, and after shuffling."""
-    rows = np.array(check.key["facts"]["rows"])
+    rows = np.array(check.key.facts["rows"])
     figure = Figure(figsize=(9, 3.8))
     panels = figure.subplots(1, 2, sharey=True)
     for axes, name, title in zip(
