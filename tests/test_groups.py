@@ -54,6 +54,11 @@ def test_older_moodle_gives_each_member_a_copy(office):
         PAIR,
         table(["name", "canvas_user_id", "group_name"], ["Sample, Ana", 13, "lab_2"], ["Sample, Ben", 14, "lab_2"]),
         "Email;Team\nana@x.edu;Second\nben@x.edu;Second\n",
+        "id,group\n13,A\n14,A\n",
+        "user_id,group\n13,A\n14,A\n",
+        "student,group\n13,A\n14,A\n",
+        "student,group\nana,A\nben,A\n",
+        "student,group\nAna Sample,A\nBen Sample,A\n",
     ],
 )
 def test_a_canvas_group(office, groups):
@@ -64,6 +69,24 @@ def test_a_canvas_group(office, groups):
         "cy": None,
     }
     assert list(office.export(sheet)[1]) == ["lab_2_13_502_feedback.ipynb"]
+
+
+def test_bare_ids_without_a_roster_are_the_downloads_user_ids(office):
+    office.grade({"lab_2_13_502_a.ipynb": work(5)}, groups="id,group\n13,Lab 2\n14,Lab 2\n")
+    rows, _ = office.export(canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben")))
+    assert [row["Alpha (7)"] for row in rows[1:]] == ["5.00", "5.00"]
+
+
+def test_bare_ids_that_fit_in_two_ways_are_refused(office):
+    office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))
+    with pytest.raises(HousefitError, match=r"Username.*Canvas user id"):
+        office.grade(groups="id,group\n1,A\n2,A\n")
+
+
+def test_groups_by_moodles_identifiers(office):
+    groups = "Identifier,Group\nParticipant 7,A\nParticipant 8,A\n"
+    totals = office.grade({moodle("Ana Sample", 7): work(1)}, roster=worksheet(*PEOPLE), groups=groups)
+    assert totals == {"ana-sample": 1, "ben-sample": 1, "cy-sample": None}
 
 
 def test_a_file_named_after_the_group(office):

@@ -15,6 +15,7 @@ from ..lms.rosters import Listed, students_on
 from ..lms.sheets import read_sheet
 from ..results import FileFate, ImportReport
 from .arrivals import Arrivals, Owned
+from .bare_ids import with_known_kind
 from .counting import Counting
 from .examiner import Examiner
 from .history import Draft, History
@@ -138,10 +139,11 @@ class _Importer:
 
     def _enrol_sheet(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity]) -> tuple[list[str], str]:
         """The id of each row, and the assignment that the sheet is about."""
-        records = list(dict.fromkeys(row.who for row in rows))
+        students = with_known_kind(sheet, rows, [*known, *self._register.people.values()])
+        records = list(dict.fromkeys(students))
         scope = worksheet_scope(records, self._assignment.name, numberings(reversed(known)), self._downloaded)
         ids = dict(zip(records, self._enrol([in_scope(who, scope) for who in records], sheet), strict=True))
-        return [ids[row.who] for row in rows], assignment_of(scope)
+        return [ids[who] for who in students], assignment_of(scope)
 
     def _take_roster(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity], has_groups: bool) -> None:
         name = self._assignment.name

@@ -25,6 +25,7 @@ class Listed:
     group: str = ""
     time: str = ""
     draft: bool = False
+    bare_id: str = ""  # from a column whose title does not say what kind of id it holds. It is among the keys too
 
 
 def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
@@ -34,7 +35,10 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
         if who := _identity(sheet, row, assignment):
             time = sheet.cell(row, *TIMES)
             draft = sheet.lms == "Moodle" and tidy(sheet.cell(row, "status")).startswith("draft")
-            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time if re.search(r"\d", time) else "", draft))
+            if not re.search(r"\d", time):
+                time = ""
+            bare_id = _unguarded(_bare_id(sheet, row)).casefold()
+            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time, draft, bare_id))
     if not listed:
         raise HousefitError(f"{sheet.name} lists no students.")
     holders = Counter(key for who in {each.who for each in listed} for key in who.keys)
@@ -49,18 +53,31 @@ def is_points_row(sheet: Sheet, row: Row) -> bool:
     return tidy(sheet.cell(row, "student", "last name")) == "pointspossible"
 
 
+def _bare_id(sheet: Sheet, row: Row) -> str:
+    """The id on a sheet that someone typed, where nothing else gives a key."""
+    if sheet.lms or sheet.columns(*LOGINS, "canvas user id"):
+        return ""
+    if text := sheet.cell(row, "id", "user id", "student id"):
+        return text
+    student = sheet.cell(row, "student")
+    return "" if re.search(r"[\s,]", student) else student
+
+
 def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
     name = sheet.cell(row, *NAMES)
+    login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
+    spellings: tuple[str, ...] = ()
+    if name and name == _bare_id(sheet, row) and not sheet.columns(*NUMBERS, *EMAILS, "id"):
+        name, login, spellings = sheet.cell(row, "full name", "name"), name, (name,)  # as in our own grades.csv
     if not name:
         first, last = sheet.cell(row, *FIRST_NAMES), sheet.cell(row, *LAST_NAMES)
         name = f"{last}, {first}" if sheet.lms == "Canvas" else f"{first} {last}"
     name = " ".join(_unguarded(name).split())
-    login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
     written = {Kind.LOGIN: login, Kind.NUMBER: sheet.cell(row, *NUMBERS), Kind.EMAIL: sheet.cell(row, *EMAILS)}
     usable = {kind: _unguarded(text) for kind, text in written.items() if re.search(r"\w", text)}
     usable = {kind: text for kind, text in usable.items() if not ROUNDED.fullmatch(text)}
     keys = [Key(kind, text.casefold()) for kind, text in usable.items()]
-    if sheet.lms == "Moodle":
+    if sheet.lms == "Moodle" or sheet.cell(row, "identifier").startswith("Participant "):
         participant = re.search(r"\d+$", sheet.cell(row, "identifier"))
         if not participant:
             return None
@@ -83,7 +100,7 @@ def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
     wanted_id = usable.get(Kind.LOGIN, "")
     if not wanted_id and sheet.columns("student id") and not sheet.lms:
         wanted_id = usable.get(Kind.NUMBER, "")
-    return Identity(tuple(keys), (name,) if name else (), (), wanted_id)
+    return Identity(tuple(keys), (name,) if name else (), spellings, wanted_id)
 
 
 def _unguarded(text: str) -> str:

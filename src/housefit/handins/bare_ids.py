@@ -1,0 +1,51 @@
+"""Works out what a sheet's column `id` or `student` holds, from the students whom the course knows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..errors import HousefitError
+from ..lms.identity import Identity, Key, Kind
+from ..lms.rosters import Listed
+
+# The kinds that it may be, each with the title that would say so.
+TITLES = {
+    Kind.LOGIN: "Username",
+    Kind.NUMBER: "Student number",
+    Kind.EMAIL: "Email",
+    Kind.CANVAS: "Canvas user id",
+}
+
+
+def with_known_kind(sheet: str, rows: Sequence[Listed], people: Iterable[Identity]) -> list[Identity]:
+    """Each row's student, with the bare id as the kind of key under which most of the column is known."""
+    holders = {key: who for who in people for key in who.keys}
+    found: dict[Kind, dict[str, Identity]] = {kind: {} for kind in TITLES}
+    for row in rows:
+        for kind in TITLES:
+            holder = holders.get(Key(kind, row.bare_id))
+            if holder and _names_agree(row.who, holder):
+                found[kind][row.bare_id] = holder
+    best = max(TITLES, key=lambda kind: len(found[kind]))
+    if not found[best]:
+        return [row.who for row in rows]
+    for rival in TITLES:
+        if len(found[rival]) == len(found[best]) and found[rival] != found[best]:
+            raise HousefitError(
+                f"The ids in {sheet} fit some students as their {TITLES[best]}, and others as their {TITLES[rival]}. "
+                "Give the column one of those two titles."
+            )
+    return [_as_kind(row, best, holders.get(Key(best, row.bare_id))) for row in rows]
+
+
+def _names_agree(record: Identity, person: Identity) -> bool:
+    if not record.names or not person.loose_names:
+        return True
+    return not record.loose_names.isdisjoint(person.loose_names)
+
+
+def _as_kind(row: Listed, kind: Kind, holder: Identity | None) -> Identity:
+    others = tuple(key for key in row.who.keys if key.value != row.bare_id)
+    fits = _names_agree(row.who, holder) if holder else row.bare_id.isdigit()
+    if not fits or others == row.who.keys:  # an id that several rows share is no key
+        return row.who
+    return replace(row.who, keys=(*others, Key(kind, row.bare_id)), spellings=())
