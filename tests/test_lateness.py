@@ -4,7 +4,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from office import moodle, work, worksheet
+from office import canvas_sheet, moodle, work, worksheet
 
 LATE_FILE = {"ana_LATE_1_5_n.ipynb": work(500), "ben_2_6_n.ipynb": work(500)}
 PEOPLE = [(1, "Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")]
@@ -38,6 +38,11 @@ def test_a_late_flag_goes_to_a_person_until_its_time_is_given(strict, given_by):
     assert strict.grade(roster=roster) == {"ana_1": 300, "ben_2": 500}
     assert strict.grade(LATE_FILE) == {"ana_1": 300, "ben_2": 500}
     assert strict.flagged() == {}
+
+
+def test_a_short_sheet_of_times_leaves_the_roster(strict):
+    strict.grade(LATE_FILE, roster=canvas_sheet(("Ana", 1, "ana"), ("Ben", 2, "ben"), ("Cy", 3, "cy")))
+    assert strict.grade(roster="ID,Submitted at\n1,2027-02-03 09:00\n") == {"ana": 300, "ben": 500, "cy": None}
 
 
 def test_moodles_times_and_drafts(strict):
