@@ -82,3 +82,9 @@ def test_a_due_date_typed_in_formgrader(strict):
     assert "set in Formgrader" in strict.run("due", "alpha")
     strict.run("due", "alpha", "2027-02-01 23:59 UTC")
     assert (strict.totals()["evening"], strict.flagged()) == (400, {})
+
+
+def test_an_extension_from_before_the_groups_holds_for_the_group(strict):
+    strict.run("extend", "alpha", "ana", "--days", 1)
+    files = {"ben/n.ipynb": work(500), "ben/timestamp.txt": b"2027-02-03 09:00"}
+    assert strict.grade(files, groups="id,group\nana,A\nben,A\n") == {"ana": 400, "ben": 400}

@@ -11,7 +11,7 @@ from ..errors import HousefitError
 from ..results import Submission
 from ..times import read_time
 from .book import Book
-from .ledger import SUBMISSIONS, Account, Ledger
+from .ledger import SUBMISSIONS, Ledger
 
 DAY = timedelta(days=1)
 
@@ -154,7 +154,7 @@ class Deadlines:
             )
         self._book.set("extensions", self._waiting)
 
-    def lateness(self, submission: Submission, account: Account) -> Lateness:
+    def lateness(self, submission: Submission, extension: timedelta) -> Lateness:
         if submission.time is None:
             if submission.time_doubt and self.due and self.policy.per_day:
                 advice = "Give a roster with a column Submitted at, or write the time in submitted/…/timestamp.txt"
@@ -162,7 +162,7 @@ class Deadlines:
             return Lateness(text=submission.time_doubt and f"{submission.time_doubt}, so no penalty was applied")
         if self.due is None:
             return Lateness()
-        stored = self.due + (account.submission["extension"] or timedelta())
+        stored = self.due + extension
         earlier, due = sorted([stored, stored + self._other_reading])
         share = self.policy.share_lost(submission.time - due)
         text = f"Late: handed in {self.local(submission.time)}, due {self.local(due)}" if submission.time > due else ""

@@ -1,6 +1,7 @@
 """Works out each student's row from the gradebook. No student code is run."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from ..results import Collection, GivenByHand, Mark, Note, PartScore, Result, Standing, Submission
 from .book import Book
@@ -38,13 +39,18 @@ class _Totals:
         for group in collection.groups():
             accounts = [ledger.accounts[each.student.id] for each in group if each.student.id in ledger.accounts]
             shared, disputed = share_in_group(ledger, accounts) if len(accounts) > 1 else ([], [])
-            standings += [self._standing(submission, shared, disputed) for submission in group]
+            extension = max((each.submission["extension"] or timedelta() for each in accounts), default=timedelta())
+            standings += [self._standing(submission, shared, disputed, extension) for submission in group]
         ledger.flush()
         self._book.commit()
         return sorted(standings, key=lambda standing: standing.student.id.casefold())
 
     def _standing(
-        self, submission: Submission, shared: Sequence[GivenByHand], disputed: Sequence[GivenByHand]
+        self,
+        submission: Submission,
+        shared: Sequence[GivenByHand],
+        disputed: Sequence[GivenByHand],
+        extension: timedelta,
     ) -> Standing:
         student, maximum = submission.student, self._assignment.points
         result = self._results.get(student.id)
@@ -57,7 +63,7 @@ class _Totals:
 
         account = self._ledger.accounts[student.id]
         parts = self._parts(result, account, shared)
-        lateness = self._deadlines.lateness(submission, account)
+        lateness = self._deadlines.lateness(submission, extension)
         earned = sum(part.score for part in parts)
         penalty = round(max(0, min(earned, lateness.share_lost * maximum)), 6)
         self._store_penalty(penalty, account, parts)
