@@ -6,6 +6,8 @@ import openpyxl
 import pytest
 from office import canvas_sheet, moodle, work, worksheet
 
+from housefit.errors import HousefitError
+
 LATE_FILE = {"ana_LATE_1_5_n.ipynb": work(500), "ben_2_6_n.ipynb": work(500)}
 PEOPLE = [(1, "Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")]
 TIMES = {1: "Tuesday, 2 February 2027, 12:05 AM", 2: "Monday, 1 February 2027, 11:58 PM"}
@@ -88,3 +90,21 @@ def test_an_extension_from_before_the_groups_holds_for_the_group(strict):
     strict.run("extend", "alpha", "ana", "--days", 1)
     files = {"ben/n.ipynb": work(500), "ben/timestamp.txt": b"2027-02-03 09:00"}
     assert strict.grade(files, groups="id,group\nana,A\nben,A\n") == {"ana": 400, "ben": 400}
+
+
+def test_an_export_does_not_pass_over_the_worksheets_late_times(strict):
+    strict.grade({moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(500)})
+    strict.export(worksheet(*PEOPLE, times={2: TIMES[2]}, drafts=[2]))
+    assert strict.exported.lists["Filled in, but Moodle lists the work as a draft"] == ["Ben Sample"]
+    sheet = worksheet(*PEOPLE, times=TIMES)
+    with pytest.raises(HousefitError, match=r"Ana Sample's \(1 in all\).*--roster"):
+        strict.export(sheet)
+    strict.grade(roster=sheet)
+    assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "500.00"]
+
+
+def test_a_groups_times_are_all_read_by_one_import(strict):
+    sheet = worksheet(*PEOPLE, times={1: TIMES[1], 2: "Wednesday, 3 February 2027, 9:00 AM"})
+    files = {moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(500)}
+    strict.grade(files, roster=sheet, groups="email,group\na@x.edu,A\nb@x.edu,A\n")
+    assert len(strict.export(sheet)[0]) == 2

@@ -9,6 +9,7 @@ from pathlib import Path
 from .assignment import Assignment
 from .errors import HousefitError
 from .files import as_zip, write_file
+from .gradebook.lateness import Deadlines
 from .handins.collection import Handins
 from .handins.counting import Counting
 from .handins.history import History
@@ -54,6 +55,8 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
     counting = Counting(handins.history)
     on_sheet = _match(counting, sheet, rows, done)
     with opened(assignment, handins) as (book, collection):
+        if sheet.lms == "Moodle":
+            _refuse_unread_times(sheet_path, on_sheet, counting, Deadlines(book))
         standings = {each.student.id: each for each in publish(book, collection).standings}
         _fill_in(upload, on_sheet, standings, done)
         wanted = []
@@ -122,6 +125,21 @@ def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Expor
     return on_sheet
 
 
+def _refuse_unread_times(sheet: Path, on_sheet: dict[str, Listed], counting: Counting, deadlines: Deadlines) -> None:
+    """A late time may be that of newer work than we have, so it is neither applied here nor passed over."""
+    known = {(id, row.time) for record in counting.history.imports for id, row in record.rows.items()}
+    late = []
+    for id, row in on_sheet.items():
+        if row.time and (id, row.time) not in known and deadlines.may_cost_points(row.time):
+            late.append(_name(row))
+    if late:
+        raise HousefitError(
+            f"{sheet.name} shows late hand-ins that the marks do not allow for yet, such as {late[0]}'s "
+            f"({len(late)} in all). Run `housefit grade {counting.history.assignment} --roster {sheet}`, with a new "
+            "download if anyone has handed in since the last, and export again."
+        )
+
+
 def _fill_in(upload: Upload, on_sheet: dict[str, Listed], standings: dict[str, Standing], done: Exported) -> None:
     for id, row in on_sheet.items():
         standing = standings[id]
@@ -136,6 +154,8 @@ def _fill_in(upload: Upload, on_sheet: dict[str, Listed], standings: dict[str, S
             done.filled += 1
             if standing.status == "needs-review":
                 done.lists["Filled in, but needs review"].append(_name(row))
+            if row.draft:
+                done.lists["Filled in, but Moodle lists the work as a draft"].append(_name(row))
             if upload.lms == "Moodle" and standing.total == 0:
                 done.lists["A zero, which some versions of Moodle skip"].append(_name(row))
             if upload.lms == "Moodle" and standing.total > standing.maximum:

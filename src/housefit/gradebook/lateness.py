@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from nbgrader import api
 
-from ..errors import HousefitError
+from ..errors import HousefitError, Unreadable
 from ..results import Submission
 from ..times import read_time
 from .book import Book
@@ -153,6 +153,15 @@ class Deadlines:
                 extension=timedelta(seconds=self._waiting.pop(student)),
             )
         self._book.set("extensions", self._waiting)
+
+    def may_cost_points(self, written: str) -> bool:
+        """Whether work that was handed in at this time could be penalised."""
+        if self.due is None or not self.policy.per_day:
+            return False
+        try:
+            return self.policy.share_lost(read_time(written, self._zone).instant - self.due) > 0
+        except Unreadable:
+            return True
 
     def lateness(self, submission: Submission, extension: timedelta) -> Lateness:
         if submission.time is None:
