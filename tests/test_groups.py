@@ -77,6 +77,12 @@ def test_bare_ids_without_a_roster_are_the_downloads_user_ids(office):
     assert [row["Alpha (7)"] for row in rows[1:]] == ["5.00", "5.00"]
 
 
+def test_one_word_under_student_may_be_a_name(office):
+    roster = "username,name\nana,样本\nben,Sample\n"
+    totals = office.grade({"ana.ipynb": work(1)}, roster=roster, groups="student,group\n样本,A\nSample,A\n")
+    assert totals == {"ana": 1, "ben": 1}
+
+
 def test_bare_ids_that_fit_in_two_ways_are_refused(office):
     office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))
     with pytest.raises(HousefitError, match=r"Username.*Canvas user id"):

@@ -1,7 +1,6 @@
 """Works out what a sheet's column `id` or `student` holds, from the students whom the course knows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from ..errors import HousefitError
 from ..lms.identity import Identity, Key, Kind
@@ -23,7 +22,7 @@ def with_known_kind(sheet: str, rows: Sequence[Listed], people: Iterable[Identit
     for row in rows:
         for kind in TITLES:
             holder = holders.get(Key(kind, row.bare_id))
-            if holder and _names_agree(row.who, holder):
+            if holder and _names_agree(row, holder):
                 found[kind][row.bare_id] = holder
     best = max(TITLES, key=lambda kind: len(found[kind]))
     if not found[best]:
@@ -37,15 +36,19 @@ def with_known_kind(sheet: str, rows: Sequence[Listed], people: Iterable[Identit
     return [_as_kind(row, best, holders.get(Key(best, row.bare_id))) for row in rows]
 
 
-def _names_agree(record: Identity, person: Identity) -> bool:
-    if not record.names or not person.loose_names:
-        return True
-    return not record.loose_names.isdisjoint(person.loose_names)
+def _names(row: Listed) -> Identity:
+    """The row's names, without one that is only the id again."""
+    return Identity(names=tuple(name for name in row.who.names if name.casefold() != row.bare_id))
+
+
+def _names_agree(row: Listed, person: Identity) -> bool:
+    ours, theirs = _names(row).loose_names, person.loose_names
+    return not ours or not theirs or bool(ours & theirs)
 
 
 def _as_kind(row: Listed, kind: Kind, holder: Identity | None) -> Identity:
-    others = tuple(key for key in row.who.keys if key.value != row.bare_id)
-    fits = _names_agree(row.who, holder) if holder else row.bare_id.isdigit()
-    if not fits or others == row.who.keys:  # an id that several rows share is no key
+    fits = _names_agree(row, holder) if holder else row.bare_id.isdigit()
+    if not fits:
         return row.who
-    return replace(row.who, keys=(*others, Key(kind, row.bare_id)), spellings=())
+    others = [key for key in row.who.keys if key.value != row.bare_id]
+    return Identity((*others, Key(kind, row.bare_id)), _names(row).names, wanted_id=row.who.wanted_id)

@@ -25,7 +25,7 @@ class Listed:
     group: str = ""
     time: str = ""
     draft: bool = False
-    bare_id: str = ""  # from a column whose title does not say what kind of id it holds. It is among the keys too
+    bare_id: str = ""  # from a column whose title does not say what kind of id it holds
 
 
 def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
@@ -46,7 +46,7 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
     for key in shared:
         if key.kind in RANKS[0]:
             raise HousefitError(f"{sheet.name} gives {key.value} to several students. Export it again from the LMS.")
-    return [replace(each, who=_without(each.who, shared)) for each in listed]
+    return [_without(each, shared) for each in listed]
 
 
 def is_points_row(sheet: Sheet, row: Row) -> bool:
@@ -54,7 +54,7 @@ def is_points_row(sheet: Sheet, row: Row) -> bool:
 
 
 def _bare_id(sheet: Sheet, row: Row) -> str:
-    """The id on a sheet that someone typed, where nothing else gives a key."""
+    """What may be an id on a sheet that someone typed. One word under `student` may also be a name."""
     if sheet.lms or sheet.columns(*LOGINS, "canvas user id"):
         return ""
     if text := sheet.cell(row, "id", "user id", "student id"):
@@ -67,8 +67,8 @@ def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
     name = sheet.cell(row, *NAMES)
     login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
     spellings: tuple[str, ...] = ()
-    if name and name == _bare_id(sheet, row) and not sheet.columns(*NUMBERS, *EMAILS, "id"):
-        name, login, spellings = sheet.cell(row, "full name", "name"), name, (name,)  # as in our own grades.csv
+    if name == _bare_id(sheet, row) and re.search(r"[\d_@]", name):
+        name, login, spellings = sheet.cell(row, "full name", "name"), name, (name,)  # no name looks so
     if not name:
         first, last = sheet.cell(row, *FIRST_NAMES), sheet.cell(row, *LAST_NAMES)
         name = f"{last}, {first}" if sheet.lms == "Canvas" else f"{first} {last}"
@@ -108,10 +108,13 @@ def _unguarded(text: str) -> str:
     return re.sub(r"""^="(.*)"$|^'(\d+)$|^(\d+)\.0$""", r"\1\2\3", text)
 
 
-def _without(who: Identity, shared: set[Key]) -> Identity:
-    keys = tuple(key for key in who.keys if key not in shared)
+def _without(listed: Listed, shared: set[Key]) -> Listed:
+    who = listed.who
     dropped = {key.value for key in who.keys if key in shared}
-    return replace(who, keys=keys, wanted_id="" if who.wanted_id.casefold() in dropped else who.wanted_id)
+    who = replace(who, keys=tuple(key for key in who.keys if key not in shared))
+    if who.wanted_id.casefold() in dropped:
+        who = replace(who, wanted_id="")
+    return replace(listed, who=who, bare_id="" if listed.bare_id in dropped else listed.bare_id)
 
 
 def _whole_number(text: str, sheet: Sheet, name: str) -> str:
