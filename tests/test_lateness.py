@@ -103,8 +103,8 @@ def test_an_export_does_not_pass_over_the_worksheets_late_times(strict):
     assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "500.00"]
 
 
-def test_a_groups_times_are_all_read_by_one_import(strict):
+def test_a_groups_time_is_that_of_the_member_whose_work_counts(strict):
     sheet = worksheet(*PEOPLE, times={1: TIMES[1], 2: "Wednesday, 3 February 2027, 9:00 AM"})
-    files = {moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(500)}
+    files = {moodle("Ana Sample", 1): work(500)}
     strict.grade(files, roster=sheet, groups="email,group\na@x.edu,A\nb@x.edu,A\n")
-    assert len(strict.export(sheet)[0]) == 2
+    assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "400.00"]

@@ -65,12 +65,13 @@ class Counting:
         for record in self.history.imports:
             for attempt in record.attempts:
                 self._pile_of(attempt.student, groups).attempts.append(attempt)
-            for id, row in (self.early_rows | record.rows).items():
-                self.early_rows.pop(id, None)
-                if choice := self.choice(id):
-                    self.piles[id].rows[choice.latest.content] = row
-                else:
+            rows, self.early_rows = self.early_rows | record.rows, {}
+            for id, row in rows.items():
+                choice = self.choice(id)
+                if choice is None:
                     self.early_rows[id] = row
+                else:  # in a group, the row of the member who handed the work in comes first
+                    self.piles[id].rows[choice.latest.content] = rows.get(choice.latest.student, row)
 
     def _pile_of(self, id: str, groups: dict[str, Pile]) -> Pile:
         if id not in self.piles:
