@@ -108,3 +108,10 @@ def test_a_groups_time_is_that_of_the_member_whose_work_counts(strict):
     files = {moodle("Ana Sample", 1): work(500)}
     strict.grade(files, roster=sheet, groups="email,group\na@x.edu,A\nb@x.edu,A\n")
     assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "400.00"]
+
+
+def test_two_worksheets_may_have_the_same_times(strict):
+    strict.grade(name="beta", roster=worksheet(*PEOPLE, times=TIMES))
+    people = [(number + 10, name, email) for number, name, email in PEOPLE]
+    sheet = worksheet(*people, times={number + 10: time for number, time in TIMES.items()})
+    assert strict.grade({moodle("Ana Sample", 11): work(500)}, roster=sheet)["ana-sample"] == 400

@@ -148,14 +148,16 @@ class _Importer:
     def _take_roster(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity], has_groups: bool) -> None:
         name = self._assignment.name
         ids, about = self._enrol_sheet(sheet, rows, known)
-        if all(row.time and not row.who.values(Kind.PARTICIPANT) for row in rows):
+        is_worksheet = any(row.who.values(Kind.PARTICIPANT) for row in rows)
+        if not is_worksheet and all(row.time for row in rows):
             self._record.joined = sorted(set(ids))  # it lists hand-ins, perhaps only the late ones, and not the class
         else:
             self._record.roster = sorted(set(ids))
         said = {id: SheetRow(row.time, row.draft) for id, row in zip(ids, rows, strict=True) if row.time or row.draft}
-        for other in self._history.everything:
-            if other.assignment != name and len(said) > 1 and other.rows == said:
-                about = other.assignment
+        if not is_worksheet and len(said) > 1:  # without participant numbers, only its times say what it is about
+            for other in self._history.everything:
+                if other.assignment != name and other.rows == said:
+                    about = other.assignment
         if about == name:
             self._record.rows = said
             if has_groups:
