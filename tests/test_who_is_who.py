@@ -87,6 +87,24 @@ def test_numbers_in_plain_names_are_not_canvas_ids(office, ending):
     assert office.grade({f"ben_{ending}.ipynb": work(3)}) == {f"ana_{ending}": 1, f"ben_{ending}": 3}
 
 
+@pytest.mark.parametrize("name", ["{}_2027_01_15", "{}_alpha", "Alpha - {}", "{}_alpha_15-1-2027"])
+@pytest.mark.parametrize("roster_comes", ["with it", "after"])
+def test_a_login_with_a_date_or_the_assignment_beside_it(office, name, roster_comes):
+    roster = "id,name\nana,Ana Sample\nj_ana,Jo Sample\n"
+    files = {f"{name.format('ana')}.ipynb": work(1), f"{name.format('j_ana')}.ipynb": work(2)}
+    office.grade(files, roster=roster if roster_comes == "with it" else None)
+    office.grade(roster=roster)
+    assert {each.student.name: each.total for each in office.outcome.standings} == {ANA: 1, "Jo Sample": 2}
+
+
+def test_plain_names_that_change_with_the_assignment(office):
+    office.grade({"ana_alpha.ipynb": work(1), "ben_2027_01_15.ipynb": work(2)})
+    totals = office.grade({"ana_beta.ipynb": work(3, "beta"), "ben_2027_02_15.ipynb": work(4, "beta")}, "beta")
+    assert totals == {"ana_alpha": 3, "ben_2027_01_15": 4}
+    office.grade({"ben_2027_01_16.ipynb": work(5)})
+    assert "named like ben_2027_01_15" in office.flagged()["ben_2027_01_16"]
+
+
 def test_one_user_id_under_two_names_is_refused_until_the_layout_is_given(office):
     files = {"ana_5_1_a.ipynb": work(1), "ben_5_2_a.ipynb": work(2), "cy_6_3_a.ipynb": work(3)}
     refused(office, "--layout", files)

@@ -104,6 +104,18 @@ def _short_accounts(who: Identity, id: str) -> set[str]:
     return {account.partition("@")[0] for account in _accounts(who, id)} | set(who.values(Kind.CANVAS))
 
 
+def _accounts_in_names(who: Identity, id: str) -> set[str]:
+    """A plain file's name may be a login with more around it."""
+    accounts = {account.partition("@")[0] for account in _accounts(who, id)}
+    if who.values(Kind.FILE):
+        accounts.update(_unpadded(spelling.casefold()) for spelling in who.spellings)
+    return accounts
+
+
+def _either_is_a_file(record: Identity, person: Identity) -> bool:
+    return bool(record.values(Kind.FILE) or person.values(Kind.FILE))
+
+
 def _names_allow(record: Identity, person: Identity) -> bool:
     """Canvas's number for one student may be the institution's number for another."""
     shared = _short_accounts(record, "") & _short_accounts(person, "")
@@ -122,6 +134,7 @@ EVIDENCE = (
     *(_Evidence(partial(_keys, rank), rank) for rank in range(len(RANKS))),
     _Evidence(_accounts),
     _Evidence(_short_accounts, plausible=_names_allow),
+    _Evidence(_accounts_in_names, plausible=_either_is_a_file, is_proof=False),
     _Evidence(lambda who, id: set(map(exact_name, who.names)) - {""}, is_proof=False),
     _Evidence(lambda who, id: who.loose_names, plausible=_other_systems, is_proof=False),
 )

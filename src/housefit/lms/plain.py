@@ -15,6 +15,7 @@ NOT_A_STUDENT = re.compile(r"(?i)readme|index|licen[cs]e.*|notes?|roster|timesta
 COLLECTIVE = re.compile(r"(?i).*(submi(tted|ssions?)|hand-?ins?|downloads?|students|class|notebooks).*")
 # Words that anyone might call their own file. "My" alone is also a name.
 ANYONES = "untitled final copy old (?:my.?)?(?:work|answers?|solutions?|submission|notebook|assignment|lab|hw) my(?=.)"
+DATE = r"(?<![^\W_])(?:20\d\d[_.-]\d\d?[_.-]\d\d?|\d\d?[_.-]\d\d?[_.-]20\d\d)(?!\d)"
 LEAST_CLASS = 3  # named notebooks, beside which a nameless one is taken for the handout
 
 
@@ -52,8 +53,13 @@ def stem_of(name: str) -> str:
     return re.sub(r"^Copy of | ?\(\d+\)$| - Copy$", "", WORK.sub("", name)).strip() or name
 
 
-def _student(name: str) -> Identity:
-    return Identity((Key(Kind.FILE, name),), (), (name,), name)
+def _student(name: str, download: Download) -> Identity:
+    """A name with a date or the assignment's name in it will not come again, but the rest of it may."""
+    assignment = rf"(?<![^\W_]){re.escape(download.assignment)}(?![^\W_])"
+    rest = re.sub(rf"(?i){assignment}|{DATE}", "", name).strip(" _-.")
+    if rest in ("", name):
+        return Identity((Key(Kind.FILE, name),), (), (name,), name)
+    return Identity((Key(Kind.FILE, name, download.assignment),), (), (name, rest), name)
 
 
 def _claim(parts: Parts, download: Download, nested: set[Parts]) -> Claim | None:
@@ -64,12 +70,12 @@ def _claim(parts: Parts, download: Download, nested: set[Parts]) -> Claim | None
         is_work = bool(WORK.search(top)) or "." not in top
         if not is_work or NOT_A_STUDENT.fullmatch(stem_of(top)):
             return None
-        return Claim(_student(stem_of(top)), top)
+        return Claim(_student(stem_of(top), download), top)
     if below[0] in download.assignments and len(below) > 1:  # nbgrader's own layout
         if below[0] != download.assignment and (top, download.assignment) in nested:
             return None
         below = below[1:]
-    return Claim(_student(top), "/".join(below))
+    return Claim(_student(top, download), "/".join(below))
 
 
 def _holders(paths: Collection[Parts]) -> set[str]:
@@ -99,7 +105,7 @@ def _is_named_for_a_student(download: Download, holders: set[str]) -> bool:
 def _one_students(download: Download, paths: dict[int, Parts], notebook: str) -> Reading:
     if not _name_in(download.name, download) or COLLECTIVE.fullmatch(download.name):
         raise _whose(download, notebook)
-    who = _student(stem_of(download.name))
+    who = _student(stem_of(download.name), download)
     return Reading({place: Claim(who, "/".join(parts)) for place, parts in paths.items()})
 
 
