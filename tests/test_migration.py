@@ -32,8 +32,9 @@ def stored(tmp_path_factory, first_release, plain_runner):
     attempts = [("cy", 1, 400), ("cy", 3, 500), ("eve", 4, 600), ("flo", 2, 700), ("gone", 1, 1)]
     grade("beta", {stem.format(user, day): work(score, "beta") for user, day, score in attempts})
     shutil.rmtree(office.root / "submitted/gone")
-    office.put("submitted/hal/beta", {"beta.ipynb": work(800, "beta"), "timestamp.txt": "2027-02-02 07:00:00 UTC"})
-    old("grade", "beta")
+    for score, time in ((1, "2027-02-01 07:00:00 UTC"), (800, "2027-02-02 07:00:00 UTC")):
+        office.put("submitted/hal/beta", {"beta.ipynb": work(score, "beta"), "timestamp.txt": time})
+        old("grade", "beta")
     old("extend", "beta", "eve", "--days", "2")
     old("extend", "beta", "newcomer", "--days", "5")
     return office
@@ -73,6 +74,7 @@ def test_every_total_is_unchanged(stored, office, only_the_backup):
             office.run(command, name)
         assert rows(office) == expected
     assert "For the first try" in office.page("ana-sample", "alpha")
+    assert "latest of 2 attempts" in office.grades("beta")["hal"]["notes"]
     assert tree(stored.root / "handins").items() <= tree(office.root / "handins").items()
 
 

@@ -130,9 +130,10 @@ def _attempts(root: Path, student: str, placements: dict[str, _OldPlacement], ex
         if "" in old.return_as or (digest_files(files) in placements and not old.return_as):
             bookkeeping = {name: as_text(files[name]) for name in BOOKKEEPING if name in files}
             attempt = replace(attempt, bookkeeping=bookkeeping)
-        if "" in old.return_as and handed_in:  # only a mend was given an address for no file
-            attempt = replace(attempt, replaces=handed_in.content, is_mend=True)
-        else:
+        if "" in old.return_as and handed_in:  # only a changed folder was given an address for no file
+            was_collected = "timestamp.txt" in handed_in.bookkeeping and attempt.time != handed_in.time
+            attempt = replace(attempt, replaces=handed_in.content, is_mend=not was_collected)
+        if not attempt.is_mend:
             handed_in = attempt
         attempts[id] = attempt
     return attempts
