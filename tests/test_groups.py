@@ -99,6 +99,12 @@ def test_a_file_named_after_the_group(office):
     assert office.grade({"Lab 2.ipynb": work(5)}, groups=PAIR) == {"ana": 5, "ben": 5}
 
 
+def test_a_groups_name_does_not_follow_its_member_to_the_next_assignment(office):
+    office.grade({"red_13_502_a.ipynb": work(5)})
+    totals = office.grade({"sampleana_13_602_a.ipynb": work(6, "beta")}, "beta", groups="login,group\nben,Red\n")
+    assert totals == {"red_13": 6, "ben": None}
+
+
 def test_the_latest_of_any_member_counts_and_a_tie_is_flagged(office):
     office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)}, groups=PAIR)
     assert list(office.flagged()) == ["ana", "ben"]

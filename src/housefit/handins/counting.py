@@ -64,7 +64,8 @@ class Counting:
 
         for record in self.history.imports:
             for attempt in record.attempts:
-                self._pile_of(attempt.student, groups).attempts.append(attempt)
+                who = record.people.get(attempt.student, self.register.people[attempt.student])
+                self._pile_of(attempt.student, who, groups).attempts.append(attempt)
             rows, self.early_rows = self.early_rows | record.rows, {}
             for id, row in rows.items():
                 choice = self.choice(id)
@@ -73,9 +74,10 @@ class Counting:
                 else:  # in a group, the row of the member who handed the work in comes first
                     self.piles[id].rows[choice.latest.content] = rows.get(choice.latest.student, row)
 
-    def _pile_of(self, id: str, groups: dict[str, Pile]) -> Pile:
+    def _pile_of(self, id: str, who: Identity, groups: dict[str, Pile]) -> Pile:
+        """`who` is as this import named them: in another, Canvas may have given them a group's name."""
         if id not in self.piles:
-            name = _team_name(self.register.people[id], groups) if id not in self.register.listed else ""
+            name = _team_name(who, groups) if id not in self.register.listed else ""
             self.piles[id] = groups[name] if name else Pile([id])
             if name:
                 self.teams[id] = groups[name].group
