@@ -95,6 +95,17 @@ def test_groups_by_moodles_identifiers(office):
     assert totals == {"ana-sample": 1, "ben-sample": 1, "cy-sample": None}
 
 
+def test_groups_that_do_not_fit_the_download_or_the_roster(office):
+    sheet = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben"), ("Sample, Cy", 15, "cy"))
+    files = {"red_13_502_a.ipynb": work(5), "samplecy_15_503_a.ipynb": work(6)}
+    office.grade(files, roster=sheet)
+    assert "give --groups (1): red for ana." in office.outcome.imported.remarks[0]
+    with pytest.raises(HousefitError, match="in the group red"):
+        office.grade(files, groups="id,group\nana,Blue\ncy,Blue\nben,Red\n")
+    office.grade(files, groups="id,group\nana,Red\nbne,Red\n")
+    assert office.outcome.imported.remarks == ["Not on the roster, and so taken for new students (1): bne."]
+
+
 def test_a_file_named_after_the_group(office):
     assert office.grade({"Lab 2.ipynb": work(5)}, groups=PAIR) == {"ana": 5, "ben": 5}
 

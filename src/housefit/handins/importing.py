@@ -23,6 +23,8 @@ from .participants import assignment_of, download_scope, downloaded_scopes, in_s
 from .records import Import, Origin, SheetRow
 from .register import Register
 
+MOST_NAMES = 10  # in one remark
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -54,6 +56,7 @@ class _Importer:
         self._downloaded = downloaded_scopes(history)
         self._handles: set[str] = set()
         self._lookalikes: dict[str, set[str]] = {}
+        self._named_otherwise: list[str] = []
         self.report = ImportReport()
 
     def run(self) -> History:
@@ -189,22 +192,23 @@ class _Importer:
             self._record.groups.setdefault(name, []).append(id)
 
     def _take_download(self, download: str, owners: dict[Identity, Owned]) -> None:
+        groups = self._record.groups or self._history.groups
+        members_by_name = {squashed(name): ids for name, ids in groups.items()}
         by_id: dict[str, Owned] = defaultdict(list)
         # A plain file beside an LMS's files may be from a student who is among those too.
         for is_plain in (False, True):
             records = [who for who in owners if bool(who.values(Kind.FILE)) == is_plain]
             for who, id in zip(records, self._enrol(records, download), strict=True):
                 by_id[id] += owners[who]
-        groups = self._record.groups or self._history.groups
-        members = {id for ids in groups.values() for id in ids}
+                if who.values(Kind.CANVAS):
+                    self._check_canvas_name(who.spellings[0], id, members_by_name)
         for id, owned in sorted(by_id.items()):
             doubts = []
             if id in self._lookalikes:
                 others = " or ".join(sorted(self._lookalikes[id]))
                 doubts.append(f"Taken for a new student, though named like {others}")
-            if groups and id not in members | self._register.listed | set(self._record.roster or ()):
-                self._check_is_a_team(id, groups)
             self._arrivals.add(id, owned, self.report.lms != PLAIN, tuple(doubts))
+        self._remark("Files with another name than their owner's. For group work, give --groups", self._named_otherwise)
         self._arrivals.refuse_another_assignment(download)
         if passed_over := self._arrivals.record():
             self.report.remarks.append(
@@ -212,10 +216,33 @@ class _Importer:
                 "later work still counts. To mark the older, put it in submitted/."
             )
 
-    def _check_is_a_team(self, id: str, groups: Mapping[str, list[str]]) -> None:
-        who = self._register.people[id]
-        if who.loose_names.isdisjoint(map(squashed, groups)):
-            self.report.remarks.append(f"{self._register.describe(id)} is in no group, and is marked alone.")
+    def _check_canvas_name(self, name: str, id: str, groups: Mapping[str, list[str]]) -> None:
+        """Canvas gives a group's file the name of the group, and the user id of one member."""
+        own_names = Identity(names=self._register.people[id].names).loose_names
+        if squashed(name) in own_names:
+            return
+        if id not in groups.get(squashed(name), [id]) and any(id in ids for ids in groups.values()):
+            raise HousefitError(
+                f"Canvas has {self._register.describe(id)} in the group {name}, but the list of groups has them in "
+                "another. Give the groups of this assignment with --groups."
+            )
+        if own_names and not groups:
+            self._named_otherwise.append(f"{name} for {id}")
+
+    def _remark_on_strangers(self, after: Counting) -> None:
+        """A new student whom the roster or the groups lack may be a known one, spelt in another way."""
+        new = self._record.people.keys() - self._before.register.people.keys() - after.teams.keys()
+        new -= after.register.listed
+        if after.register.listed:
+            self._remark("Not on the roster, and so taken for new students", sorted(new))
+        elif after.history.groups:
+            alone = [id for id in sorted(new) if id in after.piles and not after.piles[id].group]
+            self._remark("In no group, and so marked alone", alone)
+
+    def _remark(self, title: str, names: Sequence[str]) -> None:
+        if names:
+            more = " and more" if len(names) > MOST_NAMES else ""
+            self.report.remarks.append(f"{title} ({len(names)}): {', '.join(names[:MOST_NAMES])}{more}.")
 
     def _enrol(self, records: Sequence[Identity], source: str) -> list[str]:
         register = self._register
@@ -243,6 +270,7 @@ class _Importer:
     def _commit(self) -> History:
         record, before = self._record, self._before
         after = Counting(self._history.with_import(record))
+        self._remark_on_strangers(after)
         for arrival in self._arrivals.all:
             self.report.fates += arrival.fates(after.choice(arrival.attempt.student))
         owners = {each.attempt.student for each in self._arrivals.all}
