@@ -2,7 +2,6 @@
 
 import random
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -79,9 +78,21 @@ class Term:
         for _ in range(steps):
             slot = self.chance.choice(self.slots)
             act = self.chance.choice([self.take_in] * 4 + [self.join, self.again, self.slip, self.other, self.undo])
-            with suppress(HousefitError):
+            try:
                 act(slot)
+            except HousefitError as refusal:
+                if not self.is_fair(refusal):
+                    raise
             self.check(slot)
+
+    def is_fair(self, refusal):
+        """Only namesakes with no key in common, and a Canvas name that reads in two ways, may stop a command."""
+        if self.lms == "canvas":
+            return "could be the work of Canvas's" in str(refusal)
+        doubts = [line for line in str(refusal).splitlines() if " could be " in line]
+        has_namesakes = sum(pupil.name == "Kim Sample" for pupil in self.pupils) > 1
+        goes_by_names = self.lms in ("moodle", "brightspace")
+        return goes_by_names and has_namesakes and bool(doubts) and all("Kim" in line for line in doubts)
 
     def join(self, slot):
         if self.joiners:
@@ -127,9 +138,8 @@ class Term:
         roster = self.sheet(slot) if slot.in_teams or self.chance.random() < 0.6 else None
         groups = None
         if slot.in_teams and self.lms == "canvas":
-            groups = table(
-                ["name", "canvas_user_id", "group_name"], *([p.sortable, p.user, p.group] for p in self.pupils)
-            )
+            title = self.chance.choice(["canvas_user_id", "id"])
+            groups = table(["name", title, "group_name"], *([p.sortable, p.user, p.group] for p in self.pupils))
         self.office.grade(download, slot.name, roster, groups)
         slot.imports.append(imported)
 
@@ -177,7 +187,9 @@ class Term:
     def check(self, slot):
         try:
             rows, files = self.office.export(self.sheet(slot), slot.name)
-        except HousefitError:
+        except HousefitError as refusal:
+            if slot.scores and not (self.lms == "brightspace" and self.is_fair(refusal)):
+                raise
             return
         if self.lms == "moodle":
             by_key = {f"Participant {pupil.numbers[slot.name]}": pupil for pupil in self.pupils}
@@ -186,6 +198,9 @@ class Term:
             by_key = {str(pupil.user): pupil for pupil in self.pupils}
             marks = {by_key[row["ID"]]: float(row[f"{slot.name} (7)"]) for row in rows if row["ID"]}
         assert marks == slot.scores
+        if self.lms == "moodle" or (self.lms == "canvas" and not slot.in_teams):
+            assert {pupil for name in files for pupil in self.readers(slot, name)} >= marks.keys()
+        assert len(self.office.totals(slot.name)) <= len(self.pupils)  # nobody is doubled
         for name, content in files.items():
             (score,) = {int(found) for found in re.findall(rb"earns (\d+)\.", content)}
             assert {slot.scores.get(pupil, score) for pupil in self.readers(slot, name)} == {score}, name
@@ -215,4 +230,6 @@ def test_a_term(office, lms):
 @pytest.mark.parametrize("seed", range(1, 7))
 @pytest.mark.parametrize("lms", LMSS)
 def test_more_terms(office, lms, seed):
-    Term(office, lms, seed).play(20)
+    term = Term(office, lms, seed)
+    term.play(20)
+    assert term.checked > 10 or lms == "brightspace"  # where no sheet tells namesakes apart
