@@ -6,10 +6,13 @@ import random
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
+from itertools import count
 
 import pytest
+from office import Office, canvas_sheet, work
 from support import Sandbox, blank, right, tree, wrong
 
 from housefit.files import as_zip
@@ -77,6 +80,50 @@ def test_killed_at_random_moments(tmp_path, unbroken, seed):
         assert_nothing_is_half_written(course)
     course.run(*GRADE, status=1)
     assert results(course) == expected
+
+
+# Runs a command, and dies without cleaning up just before it puts its nth folder in place or aside.
+DIES = """
+import os, sys
+from housefit.cli import main
+
+left = int(sys.argv.pop(1))
+def die(event, arguments):
+    global left
+    if event == "os.rename" and os.path.isdir(arguments[0]) and (left := left - 1) == 0:
+        os._exit(9)
+sys.addaudithook(die)
+sys.exit(main())
+"""
+
+
+@pytest.mark.parametrize("command", ["grade", "undo"])
+def test_a_kill_leaves_an_import_whole_or_absent(office, tmp_path, plain_runner, command):
+    absent, whole = {"ana_1": 1, "ben_2": 50}, {"ana_1": 3, "ben_2": 50, "cy": 4, "dee": None}
+    office.grade({"ana_1_5_n.ipynb": work(1), "ben_2_6_n.ipynb": work(2)})
+    office.by_hand("ben_2", 50)
+    download = office.file("new.zip", as_zip({"ana_1_7_n.ipynb": work(3), "cy_3_8_n.ipynb": work(4)}))
+    roster = office.file("sheet.csv", canvas_sheet(("Cy", 3, "cy"), ("Dee", 4, "dee")))
+    arguments = [command, "alpha"]
+    if command == "undo":
+        office.grade(download, roster=roster)
+        office.by_hand("cy", 60)
+        whole["cy"] = 60
+    else:
+        arguments += [download, "--roster", roster]
+    endings = []
+    for step in count(1):
+        copy = Office(tmp_path / f"copy{step}", plain_runner)
+        shutil.copytree(office.root, copy.root, dirs_exist_ok=True)
+        status = subprocess.run(
+            [sys.executable, "-c", DIES, str(step), *arguments, "--no-isolation"], cwd=copy.root
+        ).returncode
+        endings.append(copy.grade())
+        assert endings[-1] in (absent, whole), step
+        if status != 9:
+            break
+    assert status == 0
+    assert [endings[0], endings[-1]] == ([absent, whole] if command == "grade" else [whole, absent])
 
 
 @pytest.mark.skipif(not shutil.which("mount") or os.geteuid() != 0, reason="mounts a small disk")
