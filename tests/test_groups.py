@@ -89,6 +89,12 @@ def test_bare_ids_that_fit_in_two_ways_are_refused(office):
         office.grade(groups="id,group\n1,A\n2,A\n")
 
 
+def test_bare_ids_that_fit_one_student_in_two_ways(office):
+    sheet = "id,name,group\n13,Ana Sample,A\n"
+    office.grade(roster=sheet)
+    assert office.grade({"sampleana_13_502_a.ipynb": work(5)}, roster=sheet, groups=sheet) == {"13": 5}
+
+
 def test_groups_by_moodles_identifiers(office):
     groups = "Identifier,Group\nParticipant 7,A\nParticipant 8,A\n"
     totals = office.grade({moodle("Ana Sample", 7): work(1)}, roster=worksheet(*PEOPLE), groups=groups)

@@ -28,12 +28,22 @@ def with_known_kind(sheet: str, rows: Sequence[Listed], people: Iterable[Identit
     if not found[best]:
         return [row.who for row in rows]
     for rival in TITLES:
-        if len(found[rival]) == len(found[best]) and found[rival] != found[best]:
+        if len(found[rival]) == len(found[best]) and _name_others(found[rival], found[best]):
             raise HousefitError(
                 f"The ids in {sheet} fit some students as their {TITLES[best]}, and others as their {TITLES[rival]}. "
                 "Give the column one of those two titles."
             )
     return [_as_kind(row, best, holders.get(Key(best, row.bare_id))) for row in rows]
+
+
+def _name_others(one: dict[str, Identity], other: dict[str, Identity]) -> bool:
+    """Whether two readings give an id to different students. The same one may be known under both kinds."""
+    for id in one.keys() & other.keys():
+        users = {who.value(Kind.CANVAS) for who in (one[id], other[id])} - {""}
+        ours, theirs = one[id].loose_names, other[id].loose_names
+        if len(users) > 1 or (ours and theirs and ours.isdisjoint(theirs)):
+            return True
+    return False
 
 
 def _names(row: Listed) -> Identity:
