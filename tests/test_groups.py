@@ -54,6 +54,11 @@ def test_older_moodle_gives_each_member_a_copy(office):
         PAIR,
         table(["name", "canvas_user_id", "group_name"], ["Sample, Ana", 13, "lab_2"], ["Sample, Ben", 14, "lab_2"]),
         "Email;Team\nana@x.edu;Second\nben@x.edu;Second\n",
+        "id,group\n13,A\n14,A\n",
+        "user_id,group\n13,A\n14,A\n",
+        "student,group\n13,A\n14,A\n",
+        "student,group\nana,A\nben,A\n",
+        "student,group\nAna Sample,A\nBen Sample,A\n",
     ],
 )
 def test_a_canvas_group(office, groups):
@@ -66,8 +71,55 @@ def test_a_canvas_group(office, groups):
     assert list(office.export(sheet)[1]) == ["lab_2_13_502_feedback.ipynb"]
 
 
+def test_bare_ids_without_a_roster_are_the_downloads_user_ids(office):
+    office.grade({"lab_2_13_502_a.ipynb": work(5)}, groups="id,group\n13,Lab 2\n14,Lab 2\n")
+    rows, _ = office.export(canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben")))
+    assert [row["Alpha (7)"] for row in rows[1:]] == ["5.00", "5.00"]
+
+
+def test_one_word_under_student_may_be_a_name(office):
+    roster = "username,name\nana,样本\nben,Sample\n"
+    totals = office.grade({"ana.ipynb": work(1)}, roster=roster, groups="student,group\n样本,A\nSample,A\n")
+    assert totals == {"ana": 1, "ben": 1}
+
+
+def test_bare_ids_that_fit_in_two_ways_are_refused(office):
+    office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))
+    with pytest.raises(HousefitError, match=r"Username.*Canvas user id"):
+        office.grade(groups="id,group\n1,A\n2,A\n")
+
+
+def test_bare_ids_that_fit_one_student_in_two_ways(office):
+    sheet = "id,name,group\n13,Ana Sample,A\n"
+    office.grade(roster=sheet)
+    assert office.grade({"sampleana_13_502_a.ipynb": work(5)}, roster=sheet, groups=sheet) == {"13": 5}
+
+
+def test_groups_by_moodles_identifiers(office):
+    groups = "Identifier,Group\nParticipant 7,A\nParticipant 8,A\n"
+    totals = office.grade({moodle("Ana Sample", 7): work(1)}, roster=worksheet(*PEOPLE), groups=groups)
+    assert totals == {"ana-sample": 1, "ben-sample": 1, "cy-sample": None}
+
+
+def test_groups_that_do_not_fit_the_download_or_the_roster(office):
+    sheet = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben"), ("Sample, Cy", 15, "cy"))
+    files = {"red_13_502_a.ipynb": work(5), "samplecy_15_503_a.ipynb": work(6)}
+    office.grade(files, roster=sheet)
+    assert "give --groups (1): red for ana." in office.outcome.imported.remarks[0]
+    with pytest.raises(HousefitError, match="in the group red"):
+        office.grade(files, groups="id,group\nana,Blue\ncy,Blue\nben,Red\n")
+    office.grade(files, groups="id,group\nana,Red\nbne,Red\n")
+    assert office.outcome.imported.remarks == ["Not on the roster, and so taken for new students (1): bne."]
+
+
 def test_a_file_named_after_the_group(office):
     assert office.grade({"Lab 2.ipynb": work(5)}, groups=PAIR) == {"ana": 5, "ben": 5}
+
+
+def test_a_groups_name_does_not_follow_its_member_to_the_next_assignment(office):
+    office.grade({"red_13_502_a.ipynb": work(5)})
+    totals = office.grade({"sampleana_13_602_a.ipynb": work(6, "beta")}, "beta", groups="login,group\nben,Red\n")
+    assert totals == {"red_13": 6, "ben": None}
 
 
 def test_the_latest_of_any_member_counts_and_a_tie_is_flagged(office):

@@ -4,7 +4,9 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from office import moodle, work, worksheet
+from office import canvas_sheet, moodle, work, worksheet
+
+from housefit.errors import HousefitError
 
 LATE_FILE = {"ana_LATE_1_5_n.ipynb": work(500), "ben_2_6_n.ipynb": work(500)}
 PEOPLE = [(1, "Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")]
@@ -38,6 +40,11 @@ def test_a_late_flag_goes_to_a_person_until_its_time_is_given(strict, given_by):
     assert strict.grade(roster=roster) == {"ana_1": 300, "ben_2": 500}
     assert strict.grade(LATE_FILE) == {"ana_1": 300, "ben_2": 500}
     assert strict.flagged() == {}
+
+
+def test_a_short_sheet_of_times_leaves_the_roster(strict):
+    strict.grade(LATE_FILE, roster=canvas_sheet(("Ana", 1, "ana"), ("Ben", 2, "ben"), ("Cy", 3, "cy")))
+    assert strict.grade(roster="ID,Submitted at\n1,2027-02-03 09:00\n") == {"ana": 300, "ben": 500, "cy": None}
 
 
 def test_moodles_times_and_drafts(strict):
@@ -77,3 +84,34 @@ def test_a_due_date_typed_in_formgrader(strict):
     assert "set in Formgrader" in strict.run("due", "alpha")
     strict.run("due", "alpha", "2027-02-01 23:59 UTC")
     assert (strict.totals()["evening"], strict.flagged()) == (400, {})
+
+
+def test_an_extension_from_before_the_groups_holds_for_the_group(strict):
+    strict.run("extend", "alpha", "ana", "--days", 1)
+    files = {"ben/n.ipynb": work(500), "ben/timestamp.txt": b"2027-02-03 09:00"}
+    assert strict.grade(files, groups="id,group\nana,A\nben,A\n") == {"ana": 400, "ben": 400}
+
+
+def test_an_export_does_not_pass_over_the_worksheets_late_times(strict):
+    strict.grade({moodle("Ana Sample", 1): work(500), moodle("Ben Sample", 2): work(500)})
+    strict.export(worksheet(*PEOPLE, times={2: TIMES[2]}, drafts=[2]))
+    assert strict.exported.lists["Filled in, but Moodle lists the work as a draft"] == ["Ben Sample"]
+    sheet = worksheet(*PEOPLE, times=TIMES)
+    with pytest.raises(HousefitError, match=r"Ana Sample's \(1 in all\).*--roster"):
+        strict.export(sheet)
+    strict.grade(roster=sheet)
+    assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "500.00"]
+
+
+def test_a_groups_time_is_that_of_the_member_whose_work_counts(strict):
+    sheet = worksheet(*PEOPLE, times={1: TIMES[1], 2: "Wednesday, 3 February 2027, 9:00 AM"})
+    files = {moodle("Ana Sample", 1): work(500)}
+    strict.grade(files, roster=sheet, groups="email,group\na@x.edu,A\nb@x.edu,A\n")
+    assert [row["Grade"] for row in strict.export(sheet)[0]] == ["400.00", "400.00"]
+
+
+def test_two_worksheets_may_have_the_same_times(strict):
+    strict.grade(name="beta", roster=worksheet(*PEOPLE, times=TIMES))
+    people = [(number + 10, name, email) for number, name, email in PEOPLE]
+    sheet = worksheet(*people, times={number + 10: time for number, time in TIMES.items()})
+    assert strict.grade({moodle("Ana Sample", 11): work(500)}, roster=sheet)["ana-sample"] == 400

@@ -15,12 +15,15 @@ from ..lms.rosters import Listed, students_on
 from ..lms.sheets import read_sheet
 from ..results import FileFate, ImportReport
 from .arrivals import Arrivals, Owned
+from .bare_ids import with_known_kind
 from .counting import Counting
 from .examiner import Examiner
 from .history import Draft, History
 from .participants import assignment_of, download_scope, downloaded_scopes, in_scope, numberings, worksheet_scope
 from .records import Import, Origin, SheetRow
 from .register import Register
+
+MOST_NAMES = 10  # in one remark
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class _Importer:
         self._downloaded = downloaded_scopes(history)
         self._handles: set[str] = set()
         self._lookalikes: dict[str, set[str]] = {}
+        self._named_otherwise: list[str] = []
         self.report = ImportReport()
 
     def run(self) -> History:
@@ -138,19 +142,25 @@ class _Importer:
 
     def _enrol_sheet(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity]) -> tuple[list[str], str]:
         """The id of each row, and the assignment that the sheet is about."""
-        records = list(dict.fromkeys(row.who for row in rows))
+        students = with_known_kind(sheet, rows, [*known, *self._register.people.values()])
+        records = list(dict.fromkeys(students))
         scope = worksheet_scope(records, self._assignment.name, numberings(reversed(known)), self._downloaded)
         ids = dict(zip(records, self._enrol([in_scope(who, scope) for who in records], sheet), strict=True))
-        return [ids[row.who] for row in rows], assignment_of(scope)
+        return [ids[who] for who in students], assignment_of(scope)
 
     def _take_roster(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity], has_groups: bool) -> None:
         name = self._assignment.name
         ids, about = self._enrol_sheet(sheet, rows, known)
-        self._record.roster = sorted(set(ids))
+        is_worksheet = any(row.who.values(Kind.PARTICIPANT) for row in rows)
+        if not is_worksheet and all(row.time for row in rows):
+            self._record.joined = sorted(set(ids))  # it lists hand-ins, perhaps only the late ones, and not the class
+        else:
+            self._record.roster = sorted(set(ids))
         said = {id: SheetRow(row.time, row.draft) for id, row in zip(ids, rows, strict=True) if row.time or row.draft}
-        for other in self._history.everything:
-            if other.assignment != name and len(said) > 1 and other.rows == said:
-                about = other.assignment
+        if not is_worksheet and len(said) > 1:  # without participant numbers, only its times say what it is about
+            for other in self._history.everything:
+                if other.assignment != name and other.rows == said:
+                    about = other.assignment
         if about == name:
             self._record.rows = said
             if has_groups:
@@ -182,22 +192,23 @@ class _Importer:
             self._record.groups.setdefault(name, []).append(id)
 
     def _take_download(self, download: str, owners: dict[Identity, Owned]) -> None:
+        groups = self._record.groups or self._history.groups
+        members_by_name = {squashed(name): ids for name, ids in groups.items()}
         by_id: dict[str, Owned] = defaultdict(list)
         # A plain file beside an LMS's files may be from a student who is among those too.
         for is_plain in (False, True):
             records = [who for who in owners if bool(who.values(Kind.FILE)) == is_plain]
             for who, id in zip(records, self._enrol(records, download), strict=True):
                 by_id[id] += owners[who]
-        groups = self._record.groups or self._history.groups
-        members = {id for ids in groups.values() for id in ids}
+                if who.values(Kind.CANVAS):
+                    self._check_canvas_name(who.spellings[0], id, members_by_name)
         for id, owned in sorted(by_id.items()):
             doubts = []
             if id in self._lookalikes:
                 others = " or ".join(sorted(self._lookalikes[id]))
                 doubts.append(f"Taken for a new student, though named like {others}")
-            if groups and id not in members | self._register.listed | set(self._record.roster or ()):
-                self._check_is_a_team(id, groups)
             self._arrivals.add(id, owned, self.report.lms != PLAIN, tuple(doubts))
+        self._remark("Files with another name than their owner's. For group work, give --groups", self._named_otherwise)
         self._arrivals.refuse_another_assignment(download)
         if passed_over := self._arrivals.record():
             self.report.remarks.append(
@@ -205,10 +216,33 @@ class _Importer:
                 "later work still counts. To mark the older, put it in submitted/."
             )
 
-    def _check_is_a_team(self, id: str, groups: Mapping[str, list[str]]) -> None:
-        who = self._register.people[id]
-        if who.loose_names.isdisjoint(map(squashed, groups)):
-            self.report.remarks.append(f"{self._register.describe(id)} is in no group, and is marked alone.")
+    def _check_canvas_name(self, name: str, id: str, groups: Mapping[str, list[str]]) -> None:
+        """Canvas gives a group's file the name of the group, and the user id of one member."""
+        own_names = Identity(names=self._register.people[id].names).loose_names
+        if squashed(name) in own_names:
+            return
+        if id not in groups.get(squashed(name), [id]) and any(id in ids for ids in groups.values()):
+            raise HousefitError(
+                f"Canvas has {self._register.describe(id)} in the group {name}, but the list of groups has them in "
+                "another. Give the groups of this assignment with --groups."
+            )
+        if own_names and not groups:
+            self._named_otherwise.append(f"{name} for {id}")
+
+    def _remark_on_strangers(self, after: Counting) -> None:
+        """A new student whom the roster or the groups lack may be a known one, spelt in another way."""
+        new = self._record.people.keys() - self._before.register.people.keys() - after.teams.keys()
+        new -= after.register.listed
+        if after.register.listed:
+            self._remark("Not on the roster, and so taken for new students", sorted(new))
+        elif after.history.groups:
+            alone = [id for id in sorted(new) if id in after.piles and not after.piles[id].group]
+            self._remark("In no group, and so marked alone", alone)
+
+    def _remark(self, title: str, names: Sequence[str]) -> None:
+        if names:
+            more = " and more" if len(names) > MOST_NAMES else ""
+            self.report.remarks.append(f"{title} ({len(names)}): {', '.join(names[:MOST_NAMES])}{more}.")
 
     def _enrol(self, records: Sequence[Identity], source: str) -> list[str]:
         register = self._register
@@ -236,6 +270,7 @@ class _Importer:
     def _commit(self) -> History:
         record, before = self._record, self._before
         after = Counting(self._history.with_import(record))
+        self._remark_on_strangers(after)
         for arrival in self._arrivals.all:
             self.report.fates += arrival.fates(after.choice(arrival.attempt.student))
         owners = {each.attempt.student for each in self._arrivals.all}

@@ -25,6 +25,7 @@ class Listed:
     group: str = ""
     time: str = ""
     draft: bool = False
+    bare_id: str = ""  # from a column whose title does not say what kind of id it holds
 
 
 def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
@@ -34,7 +35,10 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
         if who := _identity(sheet, row, assignment):
             time = sheet.cell(row, *TIMES)
             draft = sheet.lms == "Moodle" and tidy(sheet.cell(row, "status")).startswith("draft")
-            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time if re.search(r"\d", time) else "", draft))
+            if not re.search(r"\d", time):
+                time = ""
+            bare_id = _unguarded(_bare_id(sheet, row)).casefold()
+            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time, draft, bare_id))
     if not listed:
         raise HousefitError(f"{sheet.name} lists no students.")
     holders = Counter(key for who in {each.who for each in listed} for key in who.keys)
@@ -42,25 +46,38 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
     for key in shared:
         if key.kind in RANKS[0]:
             raise HousefitError(f"{sheet.name} gives {key.value} to several students. Export it again from the LMS.")
-    return [replace(each, who=_without(each.who, shared)) for each in listed]
+    return [_without(each, shared) for each in listed]
 
 
 def is_points_row(sheet: Sheet, row: Row) -> bool:
     return tidy(sheet.cell(row, "student", "last name")) == "pointspossible"
 
 
+def _bare_id(sheet: Sheet, row: Row) -> str:
+    """What may be an id on a sheet that someone typed. One word under `student` may also be a name."""
+    if sheet.lms or sheet.columns(*LOGINS, "canvas user id"):
+        return ""
+    if text := sheet.cell(row, "id", "user id", "student id"):
+        return text
+    student = sheet.cell(row, "student")
+    return "" if re.search(r"[\s,]", student) else student
+
+
 def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
     name = sheet.cell(row, *NAMES)
+    login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
+    spellings: tuple[str, ...] = ()
+    if name == _bare_id(sheet, row) and re.search(r"[\d_@]", name):
+        name, login, spellings = sheet.cell(row, "full name", "name"), name, (name,)  # no name looks so
     if not name:
         first, last = sheet.cell(row, *FIRST_NAMES), sheet.cell(row, *LAST_NAMES)
         name = f"{last}, {first}" if sheet.lms == "Canvas" else f"{first} {last}"
     name = " ".join(_unguarded(name).split())
-    login = sheet.cell(row, *LOGINS) if sheet.lms == "Canvas" else sheet.cell(row, *LOGINS, "id")
     written = {Kind.LOGIN: login, Kind.NUMBER: sheet.cell(row, *NUMBERS), Kind.EMAIL: sheet.cell(row, *EMAILS)}
     usable = {kind: _unguarded(text) for kind, text in written.items() if re.search(r"\w", text)}
     usable = {kind: text for kind, text in usable.items() if not ROUNDED.fullmatch(text)}
     keys = [Key(kind, text.casefold()) for kind, text in usable.items()]
-    if sheet.lms == "Moodle":
+    if sheet.lms == "Moodle" or sheet.cell(row, "identifier").startswith("Participant "):
         participant = re.search(r"\d+$", sheet.cell(row, "identifier"))
         if not participant:
             return None
@@ -83,7 +100,7 @@ def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
     wanted_id = usable.get(Kind.LOGIN, "")
     if not wanted_id and sheet.columns("student id") and not sheet.lms:
         wanted_id = usable.get(Kind.NUMBER, "")
-    return Identity(tuple(keys), (name,) if name else (), (), wanted_id)
+    return Identity(tuple(keys), (name,) if name else (), spellings, wanted_id)
 
 
 def _unguarded(text: str) -> str:
@@ -91,10 +108,13 @@ def _unguarded(text: str) -> str:
     return re.sub(r"""^="(.*)"$|^'(\d+)$|^(\d+)\.0$""", r"\1\2\3", text)
 
 
-def _without(who: Identity, shared: set[Key]) -> Identity:
-    keys = tuple(key for key in who.keys if key not in shared)
+def _without(listed: Listed, shared: set[Key]) -> Listed:
+    who = listed.who
     dropped = {key.value for key in who.keys if key in shared}
-    return replace(who, keys=keys, wanted_id="" if who.wanted_id.casefold() in dropped else who.wanted_id)
+    who = replace(who, keys=tuple(key for key in who.keys if key not in shared))
+    if who.wanted_id.casefold() in dropped:
+        who = replace(who, wanted_id="")
+    return replace(listed, who=who, bare_id="" if listed.bare_id in dropped else listed.bare_id)
 
 
 def _whole_number(text: str, sheet: Sheet, name: str) -> str:
