@@ -74,6 +74,9 @@ class Assignment:
             f"The notebook of {self.name} checks {', '.join(self.checked)}, but solutions/{self.name}.py is missing."
         )
 
+    def require_reference(self) -> Path | None:
+        return self.reference_module if self.checked or self.is_old_style else None
+
     @cached_property
     def selection(self) -> Selection:
         """Which of the files beside the notebooks students may have, and why not the others."""

@@ -22,6 +22,7 @@ class Request:
 
 
 def grade(assignment: Assignment, runner: Runner, request: Request, progress: Progress) -> Outcome:
+    assignment.require_reference()  # before an import is stored that could not be graded
     handins = read_handins(assignment)
     imported = handins.take_in(request.sources) if request.sources.paths else None
     if imported and imported.lms:
