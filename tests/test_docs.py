@@ -48,30 +48,35 @@ def test_writing_assignments(course):
         "Autograded": {"solution": True},
         "Autograder": {"grade": True, "locked": True},
     }
-    notebook = notebook_of()
-    for lead, language, block in re.findall(
-        r"(?:^([^\n]+):\n\n)?^```(\w+)\n(.*?)^```", page("writing-assignments"), re.M | re.S
-    ):
+    blocks = re.findall(r"(?:^([^\n]+):\n\n)?^```(\w+)\n(.*?)^```", page("writing-assignments"), re.M | re.S)
+    test = next(block for lead, _, block in blocks if lead.startswith("Autograder"))
+    cells = []
+    for lead, language, block in blocks:
         if language == "console":
-            course.put("source/stats", {"stats.ipynb": as_file(notebook)})
-            course.run(*commands(block)[0][1:])
-            continue
-        name = lead.split("`")[1]
-        if name.endswith(".py"):
+            if cells:
+                course.put("source/stats", {"stats.ipynb": as_file(notebook_of(*cells))})
+            for _, *arguments in commands(block):
+                course.run(*arguments)
+        elif lead.startswith(("`", "Add to")):
+            name = lead.split("`")[1]
             course.put(".", {name: (course.root / name).read_text() + block if lead.startswith("Add to") else block})
-        else:
-            points = {"points": int(found[1])} if (found := re.search(r"(\d) point", lead)) else {}
-            notebook["cells"].append(code(block, grade_id=name, **kinds[lead.split()[0]], **points))
-            notebook["cells"][-1]["metadata"]["tags"] = re.findall(r"tagged `(\w+)`", lead)
+        elif lead.startswith(("Read-only", "Autograded")):
+            name = lead.split("`")[1]
+            cells.append(code(block, grade_id=name, **kinds[lead.split()[0]]))
+            cells[-1]["metadata"]["tags"] = re.findall(r"tagged `(\w+)`", lead)
+            if lead.startswith("Autograded"):
+                cells.append(code(test.replace("mean", name), grade_id=f"test_{name}", points=1, **kinds["Autograder"]))
     handout = json.loads((course.root / "release/stats/stats.ipynb").read_bytes())
     answers = {
         "mean": "mean = lambda xs: sum(xs) // len(xs)",
-        "variance": "def variance(xs): return mean([(x - mean(xs)) ** 2 for x in xs])",
+        "cheap": "cheap = homes.loc[homes.price < 200].reset_index(drop=True)",
+        "prices": "import seaborn as sns\nsns.scatterplot(homes, x='area', y='price', hue='town')",
+        "best": "best = 'A'",
     }
     folder = course.put("in", {"ana.ipynb": as_file(filled_in(handout, answers)), "ben.ipynb": as_file(handout)})
     course.run("grade", "stats", folder)
-    assert course.totals("stats") == {"ana": 2, "ben": 0}
-    assert course.grades("stats")["ana"]["mistakes"] == "mean:floor-division"
+    assert course.totals("stats") == {"ana": 2.5, "ben": 0}
+    assert course.grades("stats")["ana"]["mistakes"] == "mean:floor-division best:chose-a"
 
 
 def test_every_command_link_and_limit_in_the_manual_exists():
