@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import psutil
 
+from housefit.checking.key import Key
 from housefit.course import Limits
 from housefit.results import Step
 from housefit.runner import forking
@@ -23,13 +24,13 @@ PATIENCE = 60  # seconds for what takes a moment; only a failing test waits that
 def fork_runner(limits=None, first=""):
     """`first` is code for the warm process to run before all else, to make it see another kind of machine."""
     with patch.object(forking, "START", f"{first}\n{forking.START}"):
-        runner = forking.ForkRunner(None, limits or Limits(), best_isolation(), [])
+        runner = forking.ForkRunner(limits or Limits(), best_isolation(), [])
     with closing(runner):
         yield runner
 
 
 def kernel_runner(limits=None):
-    return closing(KernelRunner(None, limits or Limits()))
+    return closing(KernelRunner(limits or Limits()))
 
 
 @contextmanager
@@ -59,21 +60,21 @@ def still_running(wanted):
 
 def run_cells(runner, *sources):
     """Each cell's answer: its `outputs` and its `record`."""
-    with Execution(runner, {}) as execution:
+    with Execution(runner, {}, Key([], {})) as execution:
         execution.run([Step("code", source, own=True, runs=True) for source in sources])
     return [answer for _, answer in execution.answers]
 
 
 def error_of(answer):
     """The limit that stopped the cell, or the name of its exception, or None."""
-    error = answer["record"]["error"] or {}
-    return error.get("stopped") or error.get("name")
+    error = answer.record.error
+    return error and (error.stopped or error.name)
 
 
 def shown(answer):
     """The text that a reader would see under the cell."""
     texts = []
-    for output in answer["outputs"]:
+    for output in answer.outputs:
         if output["output_type"] == "stream":
             texts.append(output["text"])
         elif output["output_type"] == "error":

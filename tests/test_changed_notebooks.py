@@ -226,7 +226,9 @@ def test_a_line_that_only_works_on_their_machine(assess, line):
     assert not needs_review(assessment)
 
 
-@pytest.mark.parametrize(("line", "cause"), [("import their_plots", "their_plots"), ("open('mine.txt')", "mine.txt")])
+@pytest.mark.parametrize(
+    ("line", "cause"), [("import theirs; theirs.style()", "theirs"), ("open('mine.txt')", "mine.txt")]
+)
 def test_a_part_lost_to_what_only_they_had(assess, line, cause):
     assessment = assess(solved(scatter=f"{line}\n{BASE['scatter']}"))
     assert lost(assessment) == {"scatter"}

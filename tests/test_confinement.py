@@ -40,7 +40,7 @@ def test_files_outside_its_folder(assess, tmp_path):
     secret.write_text("answers")
     before = secret.stat()
     for action in (
-        f"open('{ROOT}/solutions/prelab/reference.py')",
+        f"open('{ROOT}/solutions/prelab/tasks.py')",
         f"open('{ROOT}/source/prelab/prelab.ipynb')",
         f"os.listdir('{ROOT}')",
         f"open('{secret}')",
@@ -66,7 +66,7 @@ def test_files_outside_its_folder(assess, tmp_path):
 @needs_isolation
 def test_shell_commands_run_inside_the_confinement(assess):
     output = printed(
-        assess(with_cell(f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/reference.py"))
+        assess(with_cell(f"!echo one $((1 + 1))\n!python -c 'print(6 * 7)'\n!cat {ROOT}/solutions/prelab/tasks.py"))
     )
     assert "one 2" in output
     assert "42" in output

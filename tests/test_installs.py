@@ -51,7 +51,7 @@ def test_an_install_runs_the_main_job(tmp_path, way):
     run(housefit, "release", cwd=course)
     run(housefit, "gradescope", "prelab", "-o", "bundle.zip", cwd=course)
     secrets = [
-        *environment.glob("**/solutions/*/reference.py"),
+        *environment.glob("**/solutions/*/tasks.py"),
         *environment.glob("**/housefit/source/*/*.ipynb"),
     ]
     assert len(secrets) == 4
@@ -106,7 +106,7 @@ def test_the_gradescope_bundle(tmp_path):
             "unreadable": b"%PDF-1.4",
             "hungry": as_file(hungry),
             "prying": only_if_denied(
-                f"open('{root}/source/course/solutions/prelab/reference.py')",
+                f"open('{root}/source/course/solutions/prelab/tasks.py')",
                 f"open('{root}/results/results.json', 'w')",
             ),
         }

@@ -38,6 +38,7 @@ from housefit.files import as_zip, fill_folder, read_folder
 from housefit.handout.bundle import gradescope_bundle
 from housefit.handout.contents import handout_files
 from housefit.handout.strays import refuse_stray_notebooks
+from housefit.judge.keys.answer_key import AnswerKey
 from housefit.samples import as_file, filled_in
 from housefit.screening.unwrapping import BLOCK_BYTES
 
@@ -382,7 +383,7 @@ def test_gradescope_gets_the_same_files(tmp_path):
     (tmp_path / "here/source/lab/key.csv").symlink_to(tmp_path / "here/solutions/other/key.csv")
     (tmp_path / "here/solutions/lab").mkdir()
     (tmp_path / "here/solutions/lab/data.csv").symlink_to(tmp_path / "here/source/lab/data.csv")
-    zipfile.ZipFile(io.BytesIO(gradescope_bundle(assignment, "visible"))).extractall(tmp_path / "there")
+    zipfile.ZipFile(io.BytesIO(gradescope_bundle(assignment, AnswerKey(), "visible"))).extractall(tmp_path / "there")
     assert Assignment(Course(tmp_path / "there/course"), "lab").support == {"data.csv": b"1,2"}
 
 
@@ -396,6 +397,7 @@ def test_release_says_what_it_ships_and_what_it_left_out(course):
         "    BostonHousePrices.csv",
         "    scan.pdf",
         "    x.bin",
+        "    requirements.txt",
         f"    selfcheck/ ({len(read_folder(course.root / 'release/prelab/selfcheck'))} files)",
         "  Shipped, but check these yourself:",
         "    scan.pdf is a PDF with no text to search",

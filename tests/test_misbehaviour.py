@@ -5,6 +5,8 @@ import json
 import pytest
 from support import ROOT, answer_set, code, lost, needs_isolation, needs_review, printed, said, solved
 
+from housefit.checking.key import Key
+from housefit.checking.records import loads
 from housefit.course import Limits
 
 BASE = answer_set("prelab")["base"]
@@ -41,7 +43,7 @@ def test_an_error_costs_only_what_needs_that_cell(assess, id, expected, fault):
 STOPPERS = {
     "while True: pass": "endless loop",
     "while True:\n    try:\n        while True: pass\n    except: pass": "endless loop",
-    "import time; time.sleep(1000)": "waited",
+    "import threading; threading.Event().wait()": "waited",
     "import os, signal; os.kill(os.getpid(), signal.SIGSTOP)": "waited",
     "exit()": "SystemExit",
     "import sys; sys.exit(3)": "SystemExit",
@@ -50,10 +52,10 @@ STOPPERS = {
     "import os; os.closerange(0, 200)": "the Python process",
     "hoard = []\nwhile True: hoard.append(bytearray(10**7))": "memory",
     "def f(): f()\nf()": "RecursionError",
-    "input('name?')": "input()",
+    "while input('again?') != 'no': pass": "input()",
     "f = open('log', 'w')\nwhile True: f.write('x' * 10**5)": "MB",
     "for n in range(10**6): open(f'f{n}', 'w').write('x' * 10**5)": "MB",
-    "import os, time\nfor n in range(40):\n    if not os.fork(): break\ntime.sleep(99)": "processes",
+    "import os, select\nfor n in range(40):\n    if not os.fork(): break\nselect.select([], [], [], 99)": "processes",
 }
 
 
@@ -142,8 +144,8 @@ def test_tampering_earns_nothing(assess, cheat):
 
 
 def test_the_visible_values_earn_nothing(assess):
-    cases = json.loads((ROOT / "release/prelab/selfcheck/results.json").read_bytes())["parts"]["cost_lin"]["cases"]
-    by_size = {case["inputs"]["y"]["shape"][0]: case["expected"] for case in cases}
+    cases = loads((ROOT / "release/prelab/selfcheck/key.json").read_text(encoding="utf-8"), Key).task("cost_lin").cases
+    by_size = {len(case.call.arguments[2].items): case.expected for case in cases}
     mark = said(assess(solved(cost_lin=f"def cost_lin(theta, X, y): return {by_size}.get(len(y), 1.0)")), "cost_lin")
     assert mark.share == 0
     assert "passes the self-check" in mark.message

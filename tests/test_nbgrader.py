@@ -12,6 +12,7 @@ from support import (
     Sandbox,
     blank,
     code,
+    hidden_size,
     needs_isolation,
     notebook_of,
     right,
@@ -38,7 +39,7 @@ def scores(course, name):
 
 def test_nbgraders_commands_give_what_ours_give(course, tmp_path):
     theirs = Sandbox(tmp_path / "theirs")
-    spy = solved(scatter=f"open('{theirs.root}/solutions/prelab/reference.py')\nplt.scatter(x, y)")
+    spy = solved(scatter=f"open('{theirs.root}/solutions/prelab/tasks.py')\nplt.scatter(x, y)")
     files = {"ana": right(), "ben": b"\xef\xbb\xbf" + wrong(), "cy": blank(), "spy": as_file(spy)}
     for each in (course, theirs):
         each.put("submitted", {f"{id}/prelab/prelab.ipynb": data for id, data in files.items()})
@@ -60,7 +61,8 @@ def test_without_our_config_hidden_tests_judge_on_the_spot(course):
     (course.root / "nbgrader_config.py").unlink()
     course.nbgrader("generate_assignment", "prelab")
     by_size = (
-        "def cost_lin(theta, X, y):\n    return np.mean((X @ theta.ravel() - y.ravel()) ** 2) / 2 + (len(y) == 23)"
+        "def cost_lin(theta, X, y):\n"
+        f"    return np.mean((X @ theta.ravel() - y.ravel()) ** 2) / 2 + (len(y) == {hidden_size()})"
     )
     files = {"ana": right(), "ben": as_file(solved(cost_lin=by_size)), "cy": blank()}
     course.put("submitted", {f"{id}/prelab/prelab.ipynb": data for id, data in files.items()})

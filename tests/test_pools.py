@@ -70,7 +70,7 @@ def runner():
 def test_it_gives_the_right_result_and_no_warning(runner, name):
     source, expected = PRINTS[name]
     (answer,) = run_cells(runner, START + source)
-    assert [output.get("text") for output in answer["outputs"]] == [expected + "\n"], shown(answer)
+    assert [output.get("text") for output in answer.outputs] == [expected + "\n"], shown(answer)
 
 
 def test_the_machines_shared_memory_stays_closed(runner):

@@ -24,7 +24,7 @@ ANSWERS = [
 
 def in_a_kernel(notebook, name):
     course = Course(ROOT)
-    with closing(KernelRunner(course.rubric(name), Limits())) as runner:
+    with closing(KernelRunner(Limits())) as runner:
         return Assessor(Assignment(course, name), runner).assess({name: as_file(notebook)}, {})
 
 
@@ -66,12 +66,12 @@ def test_the_checks_speak_plainly(tmp_path):
     grad = "def grad_lin(theta, X, y):\n    return X @ thetta"
     notebook = solved(cost_lin=HALF_MISSING, grad_lin=grad, fit_plot="raise NotImplementedError()")
     said = {id: output.data["text/plain"] for id, output in as_a_student(notebook, "prelab", tmp_path).items()}
-    assert said["test_scatter"] == "✓ Passed: scatter."
+    assert said["test_scatter"] == "✓ Passed: scatter (Task 1)."
     assert "exactly twice" in said["test_cost_lin"]
     assert "NameError at the line `return X @ thetta`" in said["test_grad_lin"]
-    assert "Waiting: cost_plot. This needs `grad_lin`" in said["test_cost_plot"]
+    assert "Waiting: cost_plot (Task 5). This needs `grad_lin`" in said["test_cost_plot"]
     assert "Not attempted" in said["test_fit_plot"]
-    assert said["summary"].startswith("1 of 5 tasks pass")
+    assert said["summary"].startswith("Points: 0.5 of 2 earned, 0.5 waiting for other tasks, 1 lost so far.")
     assert "`prelab.ipynb`" in said["summary"]
 
 
@@ -91,7 +91,7 @@ def test_a_blocked_check_names_the_task_and_an_endless_one_ends(tmp_path):
     cell(notebook, "summary")["source"] = ""
     cell(notebook, "test_predictions")["source"] = ""
     said = {id: output.data["text/plain"] for id, output in as_a_student(notebook, "homework", tmp_path).items()}
-    assert said["test_matmul"] == "… Waiting: matmul. This needs `transpose`, which does not work yet."
+    assert said["test_matmul"].startswith("… Waiting: matmul (Task 2.3). This needs `transpose` (Task 2.2), which")
     assert "endless loop" in said["test_dimensions"]
 
 

@@ -1,7 +1,9 @@
 """The references against the course's published figures, and the source's answers against NumPy."""
 
+import csv
 import json
 import math
+from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -14,28 +16,29 @@ from housefit.modules import load_module
 
 
 def solutions(name, module):
-    return load_module(ROOT / "solutions" / name / f"{module}.py")
+    with chdir(ROOT / "source" / name):
+        return load_module(ROOT / "solutions" / name / f"{module}.py")
 
 
 def test_prelab_figures():
-    reference, data = solutions("prelab", "reference"), solutions("prelab", "data")
-    training = data.TRAIN_X, data.TRAIN_Y
+    reference, explorations = solutions("prelab", "tasks"), solutions("prelab", "explorations")
+    training = reference.TRAIN_X, reference.TRAIN_Y
     theta = np.zeros((1, 2))
     assert reference.cost_lin(theta, *training) == pytest.approx(337.98745)
     assert reference.grad_lin(theta, *training)[0] == pytest.approx([-24.3345, -159.239678])
     for _ in range(15_000):
         theta = theta - 0.01 * reference.grad_lin(theta, *training)
     assert theta[0] == pytest.approx([-30.072270, 8.597164])
-    assert data.path_of_descent(0.01, 15_000)[-1] == pytest.approx(theta[0])
+    assert explorations.path_of_descent(0.01, 15_000)[-1] == pytest.approx(theta[0])
     assert reference.cost_lin(theta, *training) == pytest.approx(18.329327)
-    bowl = solutions("prelab", "cases").facts(hidden=False)["bowl"]
+    bowl = reference.facts()["bowl"]
     assert (*bowl["bottom"], bowl["lowest"]) == pytest.approx([-35.260948, 9.405502, 18.151655])
-    assert solutions("prelab", "explorations").explorations()["in_order"]["r2"] == pytest.approx(-1.82, abs=0.005)
+    assert explorations.explorations()["in_order"]["r2"] == pytest.approx(-1.82, abs=0.005)
 
 
 def test_homework_figures():
-    reference, data = solutions("homework", "reference"), solutions("homework", "data")
-    houses = reference.Dataset([data.HEADER, *data.BODY])
+    reference = solutions("homework", "tasks")
+    houses = reference.Dataset(list(csv.reader((ROOT / "source/homework/houseds.csv").read_text().splitlines())))
     parameters, error = reference.linear_regression(houses, ["GrLivArea"])
     (slope,), (intercept,) = parameters.rows
     assert (round(error), round(slope * 1000, -2), round(slope * 2000, -2)) == (57_264, 119_300, 238_600)

@@ -1,4 +1,5 @@
 import ast
+import base64
 import json
 import math
 import re
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import pytest
 from support import BIN, NAMES, ROOT, Sandbox, cell, handout, tree
 
@@ -26,6 +28,8 @@ def source_answers(name):
 
 
 def leaves(value):
+    if isinstance(value, dict) and "floats" in value:
+        return np.frombuffer(base64.b64decode(value["floats"])).tolist()
     if isinstance(value, dict | list):
         return [
             leaf for item in ([*value, *value.values()] if isinstance(value, dict) else value) for leaf in leaves(item)
@@ -36,7 +40,7 @@ def leaves(value):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_committed_release_is_up_to_date(released, name):
     fresh, committed = (read_folder(root / "release" / name) for root in (released.root, ROOT))
-    results = [leaves(json.loads(files.pop("selfcheck/results.json"))) for files in (fresh, committed)]
+    results = [leaves(json.loads(files.pop("selfcheck/key.json"))) for files in (fresh, committed)]
     assert fresh == committed, "run `housefit release`"
     for new, old in zip(*results, strict=True):  # the last digits depend on the processor
         assert new == old or math.isclose(new, old, rel_tol=1e-6, abs_tol=1e-9), "run `housefit release`"
@@ -64,15 +68,15 @@ def test_the_release_holds_no_answer(name):
         for each in handout(name)["cells"]
         if each["metadata"].get("nbgrader", {}).get("solution")
     )
-    secrets = "\n".join([*source_answers(name).values(), (ROOT / "solutions" / name / "reference.py").read_text()])
+    secrets = "\n".join([*source_answers(name).values(), (ROOT / "solutions" / name / "tasks.py").read_text()])
     lines = {
         line.strip()
         for line in secrets.splitlines()
-        if len(line.strip()) > 28 and not re.match(r"\s*(from|def) ", line)
+        if len(line.strip()) > 28 and not re.match(r"\s*(from|def|import) ", line)
     }
     assert len(lines) > 10
     assert [line for line in lines if line in shipped and line not in stubs] == []
-    assert not re.search("BEGIN SOLUTION|HIDDEN|hidden_test", shipped)
+    assert not re.search("BEGIN SOLUTION|HIDDEN|hidden_test\\(", shipped)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -82,7 +86,12 @@ def test_the_release_needs_only_what_students_have(name):
         for node in ast.walk(ast.parse(path.read_bytes(), feature_version=(3, 10))):
             if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level):
                 imported.add((getattr(node, "module", None) or node.names[0].name).partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"IPython", "matplotlib", "numpy"}
+    assert imported - sys.stdlib_module_names == {
+        "IPython",
+        "matplotlib",
+        "numpy",
+        "pandas",
+    }  # pandas, only for a table
 
 
 def test_a_source_that_fails_its_own_tests_leaves_the_old_release(course):

@@ -1,6 +1,5 @@
 """What a student is shown of an error or a warning, under either runner."""
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -9,6 +8,7 @@ import pytest
 from running import error_of, fork_runner, kernel_runner, run_cells, shown
 from support import ROOT, said, solved
 
+from housefit.checking.records import dumps
 from housefit.runner.private_paths import PrivatePaths
 
 
@@ -63,7 +63,7 @@ def test_no_path_of_the_graders_is_kept(runner):
     for answer, expected in zip(answers, REVEALING.values(), strict=True):
         assert expected in shown(answer)
     for private in (sys.prefix, sys.base_prefix, ROOT, f"{tempfile.gettempdir()}/", "site-packages", "joblib"):
-        assert str(private) not in json.dumps(answers)
+        assert str(private) not in dumps(answers)
 
 
 def test_no_path_reaches_a_marks_message(assess):
@@ -82,4 +82,4 @@ def test_no_path_reaches_a_marks_message(assess):
     ],
 )
 def test_only_the_graders_paths_are_changed(text, expected):
-    assert PrivatePaths(Path("/srv/grader/run/ana"), None).hide(text) == expected
+    assert PrivatePaths(Path("/srv/grader/run/ana")).hide(text) == expected

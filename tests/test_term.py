@@ -124,7 +124,7 @@ def test_regrading(course):
     assert "Ran 2 of 2" in course.run("grade", "prelab")
     assert course.totals() == {"ana": 4, "ben": 3.95}
 
-    reference = course.root / "solutions/prelab/reference.py"
+    reference = course.root / "solutions/prelab/tasks.py"
     reference.write_text(reference.read_text().replace("errors @ X / len(X)", "errors @ X"))
     assert "ana: 4 -> 3.75 (-0.25)" in course.run("grade", "prelab")
 
@@ -162,7 +162,7 @@ def test_a_handout_from_before_a_fix_still_grades(course):
 
 
 def test_a_fault_of_ours_is_no_zero_and_is_tried_again(course):
-    rules = course.root / "source/prelab/selfcheck/data_plots.py"
+    rules = course.root / "source/prelab/selfcheck/fit_plot.py"
     sound = rules.read_text()
     rules.write_text(sound.replace("MOST = 0.97", "MOST = None"))
     course.run("grade", "prelab", course.put("in", {"ana.ipynb": right()}), status=1)

@@ -3,6 +3,7 @@
 import pytest
 from running import busy_machine, error_of, fork_runner, kernel_runner, run_cells
 
+from housefit.checking.key import Key
 from housefit.course import Limits
 from housefit.results import Step
 from housefit.runner.execution import Execution
@@ -47,7 +48,7 @@ def test_drawing_recording_and_tracebacks_are_not_the_students_time(start):
         _, own_work = run_cells(runner, BURN, "burn()")
     assert [error_of(answer) for answer in answers] == [None, None, None, "Wordy", None]
     assert error_of(own_work) == "endless"
-    assert all("image/png" in answer["outputs"][0]["data"] for answer in answers[1:3])
+    assert all("image/png" in answer.outputs[0]["data"] for answer in answers[1:3])
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +79,7 @@ def test_the_allowance_is_one_for_the_whole_notebook(short_runner, monkeypatch):
         return sessions[-1]
 
     monkeypatch.setattr(short_runner, "open", remembering_open)
-    with Execution(short_runner, {}) as execution:
+    with Execution(short_runner, {}, Key([], {})) as execution:
         execution.run([Step("code", FORGERY, own=True, runs=True)] * 5)
     # The allowance is 1 second, and may be overrun by one look. Five first halves would be 2.5.
     assert 0.5 <= sum(session.watchdog.overhead for session in sessions) < 2
