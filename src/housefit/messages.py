@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from .checking.evidence import CellRecord, Layout
-from .checking.key import Call
+from .checking.key import Call, GivenCell, Task
 from .checking.records import Record
 from .results import Output
 
@@ -44,6 +44,16 @@ class CellAnswer(Record):
 
 
 @dataclass
+class Search(Record):
+    """Look for the line at fault. It holds the answers, so it is sent only when every mark is decided."""
+
+    task: Task  # with all its cases
+    given: list[GivenCell]
+    work: int
+    rule: str = ""  # the task's private rule, packed
+
+
+@dataclass
 class TrialRequest(Record):
     """Call one task's functions, or look at its variable. The reply is a `Trial`."""
 
@@ -54,6 +64,7 @@ class TrialRequest(Record):
     stand_ins: list[str] = field(default_factory=list)  # packed
     cells: list[str] = field(default_factory=list)  # to run again first
     reference_seconds: float = 0
+    search: Search | None = None  # in place of the calls. Then the first stand-in is the task's own reference
 
 
 @dataclass

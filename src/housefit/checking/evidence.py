@@ -137,6 +137,16 @@ class Outcome(Record):
 
 
 @dataclass
+class Suspect(Record):
+    """A line of the student's, where a small change helps to make every case pass."""
+
+    function: str
+    number: int  # the `def` is line 1
+    source: str
+    kind: str  # of the change: one of `search.hints.HINTS`
+
+
+@dataclass
 class Trial(Record):
     """One task, on its cases."""
 
@@ -147,3 +157,4 @@ class Trial(Record):
     libraries: list[str] = field(default_factory=list)  # those among the discouraged that it uses
     deprecation: str = ""
     stopped: Failure | None = None
+    suspects: list[Suspect] = field(default_factory=list)  # from a search, whose outcomes are the changed version's

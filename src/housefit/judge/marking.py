@@ -14,12 +14,15 @@ from ..checking.compare.verdicts import Verdict
 from ..checking.evidence import Outcome, Trial
 from ..checking.key import Task
 from ..checking.observe.trials import Layouts
+from ..checking.search.hints import is_written_in, wants_a_line, with_lines
 from ..files import digest
-from ..messages import LAST, TrialRequest
+from ..messages import LAST, Search, TrialRequest
 from .keys.answer_key import AnswerKey
 
 Prober = Callable[[TrialRequest], Trial]
 MOST_VERSIONS = 8
+SEARCH_WORK, NOTEBOOK_SEARCH_WORK = 1_500_000, 3_000_000  # for one task, and for all of a notebook's
+SEARCH_SECONDS = 0.2  # as if the reference took this long, so that the count of work ends a search and not the clock
 WITH_STAND_INS = "It was tested with working versions of the tasks that it needs."
 
 
@@ -29,18 +32,21 @@ class Judged:
     behaviour: str = ""  # the same for answers that give the same results on every case
     fails_self_check: bool = False
     used: Sequence[str] = ()  # the other tasks that it called, when it had stand-ins
+    tried_as: TrialRequest | None = None  # for a function: the version, layouts and stand-ins behind the verdict
 
 
 def mark_tasks(
     answers: AnswerKey, rules: Rules, names: Collection[str], history: RunHistory, probe: Prober
 ) -> dict[str, Judged]:
     key = answers.key
-    judged = _Marker(answers, rules, names, history, probe).mark_all()
+    marker = _Marker(answers, rules, names, history, probe)
+    judged = marker.mark_all()
     history = replace(history, failing=[name for name, each in judged.items() if each.verdict.state != "right"])
     for task in key.of_kind("plot", "step"):
         if task.name in names:
             verdict = judge_drawing(key, task, history, rules)
             judged[task.name] = Judged(verdict, digest(verdict.mistake or verdict.message), verdict.state != "right")
+    marker.add_lines(judged)
     return judged
 
 
@@ -73,6 +79,34 @@ class _Marker:
                 if helped := retry(task, failing):
                     judged[task.name] = _with_remark(helped)
         return judged
+
+    def add_lines(self, judged: dict[str, Judged]) -> None:
+        """Adds the line at fault to the vague verdicts. It sends the answers, so no mark may be decided after it."""
+        vague = [task for task in self._tasks if judged[task.name].tried_as and wants_a_line(judged[task.name].verdict)]
+        for task in vague:
+            own = judged[task.name]
+            assert own.tried_as
+            work = min(SEARCH_WORK, NOTEBOOK_SEARCH_WORK // len(vague))
+            search = Search(
+                replace(task, mistakes=[]), self._key.given, work, self._answers.private_rules.get(task.name, "")
+            )
+            stand_ins = [self._answers.stand_ins[task.name], *own.tried_as.stand_ins]
+            trial = self._probe(
+                replace(own.tried_as, calls=[], stand_ins=stand_ins, search=search, reference_seconds=SEARCH_SECONDS)
+            )
+            if trial.stopped:
+                return
+            if self._is_borne_out(task, trial):
+                judged[task.name] = replace(own, verdict=with_lines(own.verdict, trial.suspects))
+
+    def _is_borne_out(self, task: Task, trial: Trial) -> bool:
+        """The reply comes from the student's process, so anything but their own lines could carry a hidden case."""
+        sources = [run.source for run in self._history.runs]
+        if not isinstance(trial.suspects, list) or not 0 < len(trial.suspects) <= 2:
+            return False
+        if not all(is_written_in(sources, suspect) for suspect in trial.suspects):
+            return False
+        return judge_function(self._key, task, trial, self._history, self._rules, quotes=False).state == "right"
 
     def _layouts(self, task: Task) -> list[Layouts]:
         """The student's own come first, so that a diagnosis is about the code as they use it."""
@@ -109,7 +143,7 @@ class _Marker:
             return judged
         public = replace(task, cases=[case for case in task.cases if not case.hidden], mistakes=[])
         fails = judge_function(self._key, public, visible, self._history, self._rules).state != "right"
-        return replace(judged, fails_self_check=fails)
+        return replace(judged, fails_self_check=fails, tried_as=TrialRequest(task.name, [], list(layouts)))
 
     def _versions(self, task: Task) -> list[int]:
         """The end of the notebook, then each cell that defined the task, latest first."""
@@ -120,8 +154,8 @@ class _Marker:
         calls, stand_ins = [case.call for case in task.cases], [self._answers.stand_ins[name] for name in replaced]
         tried = []
         for layouts in self._layouts(task):
-            trial = self._trial(TrialRequest(task.name, calls, list(layouts), version, stand_ins))
-            tried.append(self._judge(task, trial, quotes=False))
+            request = TrialRequest(task.name, calls, list(layouts), version, stand_ins)
+            tried.append(replace(self._judge(task, self._trial(request), quotes=False), tried_as=request))
             if tried[-1].verdict.state == "right":
                 return tried[-1]
         return tried[0]

@@ -3,6 +3,7 @@
 import builtins
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
@@ -13,7 +14,9 @@ from ..checking.observe.randomness import seed_everything
 from ..checking.observe.recorder import Recorder
 from ..checking.observe.trials import quietly, run_trial
 from ..checking.records import Record, dumps, loads
-from ..messages import Ready, RunCell, TrialRequest
+from ..checking.search.bench import Bench
+from ..checking.search.finding import find_lines
+from ..messages import Ready, RunCell, Search, TrialRequest
 from ..stand_ins import unpack
 from .habits import forgive_habits
 from .versions import Version
@@ -93,6 +96,8 @@ class Agent:
     def _trial(self, request: TrialRequest) -> Trial:
         self._last = self._last or Version.of(self._namespace)
         [*self._versions, self._last][request.version].restore(self._namespace)
+        if request.search:
+            return self._search(request, request.search)
         for packed in request.stand_ins:
             for name, definition in unpack(packed, self._namespace).items():
                 install(self._namespace, name, definition)
@@ -101,3 +106,17 @@ class Agent:
                 exec(self._shell.transform_cell(source), self._namespace)
         task = self._key.task(request.task)
         return run_trial(self._namespace, self._key, task, request.calls, request.layouts, bool(request.stand_ins))
+
+    def _search(self, request: TrialRequest, search: Search) -> Trial:
+        key, (reference, *stand_ins) = replace(self._key, given=search.given), request.stand_ins
+        try:
+            rules = {search.task.name: unpack(search.rule, {})} if search.rule else {}
+            bench = Bench(self._namespace, key, search.task, rules, request.layouts, search.work)
+            scope = bench.sandbox.scope
+            for packed in stand_ins:
+                bench.sandbox.adopt(unpack(packed, scope))
+            with quietly():
+                bench.add_neighbours(unpack(reference, scope))
+            return find_lines(bench)
+        except Exception:  # the student's code may have broken anything, and a line is only a help
+            return Trial()

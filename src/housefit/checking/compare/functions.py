@@ -12,11 +12,12 @@ from .describing import kind_in_words, numbers_in, show
 from .rules import Rules, ask_rule
 from .run_history import RunHistory
 from .values import Difference, difference, same_form
-from .verdicts import RIGHT, UNATTEMPTED, Verdict, from_error, wrong
+from .verdicts import REASONS, RIGHT, UNATTEMPTED, Verdict, from_error, with_reason, wrong
 
 TOO_SLOW = Failure("Stopped", "it did not finish on a small input. Look for an endless loop", stopped="endless")
 OPERATORS = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "eq": "==", "lt": "<"}
 VAGUE = ("", "wrong-shape", "wrong-return-type", "constant-factor", "shapes-do-not-fit")  # they name no cause
+GENERAL = tuple(reason.id for reason in REASONS)  # they say what happened, which may be far from the fault
 
 
 def judge_function(
@@ -190,7 +191,22 @@ def _name_the_cause(first: Result, results: list[Result], mistakes: list[KnownMi
         return first.fault
     if first.case.edge and not (first.error and first.as_error().mistake in ("undefined-name", "recursion-too-deep")):
         return first.named(first.case.edge.id, first.case.edge.message)
-    return first.as_error() if first.error else _describe(first, [each for each in results if not each.case.edge])
+    if first.error:
+        verdict = with_reason(first.as_error())
+    else:
+        verdict = _describe(first, [each for each in results if not each.case.edge])
+    if verdict.mistake in (*VAGUE, *GENERAL) and not verdict.review and _fails_only_when_empty(first, results):
+        return replace(verdict, message=f"{verdict.message} It fails only on an empty input.", mistake="empty-input")
+    return verdict
+
+
+def _fails_only_when_empty(first: Result, results: list[Result]) -> bool:
+    def has_empty_input(result: Result) -> bool:
+        collections = [each for each in result.case.call.arguments if isinstance(each, Compound)]
+        return any(each.kind in ("list", "tuple", "set", "dict", "array") and not each.items for each in collections)
+
+    others = [result for result in results if not has_empty_input(result)]
+    return not first.case.hidden and len(others) > 1 and all(result.passed for result in others)
 
 
 def _gave_none(first: Result, results: list[Result]) -> Verdict | None:

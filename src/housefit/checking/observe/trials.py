@@ -13,11 +13,12 @@ from typing import Any
 
 from ..evidence import Layout, Outcome, Trial
 from ..key import Call, Key, Task
+from ..values import Value
 from .building import build, in_layout
 from .definitions import Namespace, function_in, is_stub, libraries_used, lookup
 from .failures import describe_error
 from .randomness import same_random_numbers
-from .snapshots import snapshot
+from .snapshots import MOST_ITEMS, snapshot
 
 MOST_PRINTED = 400
 Layouts = Sequence[Layout | None]
@@ -88,7 +89,10 @@ def run_trial(
 class Caller:
     """Makes the arguments of a call, and the call."""
 
-    def __init__(self, namespace: Namespace, key: Key, task: Task, layouts: Layouts = ()) -> None:
+    def __init__(
+        self, namespace: Namespace, key: Key, task: Task, layouts: Layouts = (), most_items: int = MOST_ITEMS
+    ) -> None:
+        self._most_items = most_items  # in a result
         self._namespace, self._classes, self._options, self._layouts = namespace, key.classes, task.options, layouts
 
     def outcome(self, call: Call, function: Callable[..., Any] | None = None) -> Outcome:
@@ -96,15 +100,18 @@ class Caller:
         printed, arguments = _Printed(), None
         try:
             arguments = self.arguments(call)
-            before = snapshot(arguments, self._classes) if self._options.keeps_inputs else None
+            before = self._snapshot(arguments) if self._options.keeps_inputs else None
             with redirect_stdout(printed):
                 result = self.call(call, arguments, function)
-            changed = self._options.keeps_inputs and repr(snapshot(arguments, self._classes)) != repr(before)
-            return Outcome(snapshot(result, self._classes, call.probes), None, changed, printed=printed.text)
+            changed = self._options.keeps_inputs and repr(self._snapshot(arguments)) != repr(before)
+            return Outcome(self._snapshot(result, call.probes), None, changed, printed=printed.text)
         except BaseException as error:
             failure = describe_error(error, self._namespace)
             failure.in_arguments = arguments is None
             return Outcome(error=failure, printed=printed.text)
+
+    def _snapshot(self, value: object, probes: Sequence[Value] = ()) -> Value:
+        return snapshot(value, self._classes, probes, self._most_items)
 
     def arguments(self, call: Call) -> list[Any]:
         arguments = [build(argument, self._namespace, self._classes) for argument in call.arguments]
@@ -125,12 +132,12 @@ class Caller:
         assert function is not None
         if not self._options.most_depth:
             return function(*positional, **keywords)
-        with _depth_limited(self._options.most_depth):
+        with depth_limited(self._options.most_depth):
             return function(*positional, **keywords)
 
 
 @contextmanager
-def _depth_limited(most: int) -> Iterator[None]:
+def depth_limited(most: int) -> Iterator[None]:
     """So that a small case shows what recursion would do on a large table."""
     limit, depth, frame = sys.getrecursionlimit(), 0, inspect.currentframe()
     while frame:
