@@ -40,8 +40,8 @@ def answer_set(name):
     return tomllib.loads((ROOT / "tests" / "answers" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def handout(name="prelab"):
-    return json.loads((ROOT / "release" / name / f"{name}.ipynb").read_bytes())
+def handout(name="prelab", root=ROOT):
+    return json.loads((root / "release" / name / f"{name}.ipynb").read_bytes())
 
 
 def answered(name, answer):
@@ -125,22 +125,22 @@ def tree(folder):
 class Sandbox:
     """A copy of the course, used as an instructor uses it."""
 
-    def __init__(self, root):
+    def __init__(self, root, copies=True):
         self.root = root
         root.mkdir(parents=True, exist_ok=True)
-        for name in COURSE_FILES:
+        for name in COURSE_FILES if copies else ():
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, root / name)
 
     def command(self, program, *arguments):
         unconfined = ["--no-isolation"] if arguments[:1] == ("grade",) and why_unavailable() else []
         return [str(BIN / program), *map(str, arguments), *unconfined]
 
-    def run(self, *arguments, status=0, program="housefit", env=None):
+    def run(self, *arguments, status=0, program="housefit", env=None, shows_tracebacks=False):
         env = env or (os.environ if program == "housefit" else ACTIVATED)
         done = subprocess.run(self.command(program, *arguments), cwd=self.root, env=env, capture_output=True, text=True)
         output = done.stdout + done.stderr
         assert done.returncode == status, output
-        assert program != "housefit" or "Traceback" not in output, output
+        assert program != "housefit" or shows_tracebacks or "Traceback" not in output, output
         return output
 
     def nbgrader(self, *arguments, status=0):
