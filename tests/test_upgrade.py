@@ -1,0 +1,47 @@
+"""A course that release 0.1.0 made, with the handouts that it gave out."""
+
+import json
+
+import pytest
+from support import HALF_MISSING, NAMES, Sandbox, answer_set, cell, handout, tree
+
+from housefit.samples import as_file, filled_in
+
+
+@pytest.fixture
+def old(tmp_path, first_release):
+    first_release(tmp_path, "init", "course")
+    return Sandbox(tmp_path / "course", copies=False)
+
+
+@pytest.mark.slow
+def test_an_upgraded_course_keeps_its_marks_and_grades_its_old_handouts(old, first_release):
+    first_release(old.root, "release")
+    for name in NAMES:
+        right = filled_in(handout(name, old.root), answer_set(name)["base"])
+        wrong = filled_in(right, {"cost_lin": HALF_MISSING, "transpose": "", "predictions": ""})
+        old.put(f"in-{name}", {"ana.ipynb": as_file(right), "ben.ipynb": as_file(wrong)})
+    first_release(old.root, "grade", "prelab", "in-prelab")
+    assert old.totals() == {"ana": 2, "ben": 1.75}
+
+    assert "Upgraded homework" in old.run("upgrade")
+    old.run("release")
+    assert "Ran 2 of 2" in old.run("grade", "prelab")
+    old.run("grade", "homework", "in-homework")
+    assert (old.totals(), old.totals("homework")) == ({"ana": 2, "ben": 1.75}, {"ana": 10, "ben": 8.5})
+    assert {(row["status"], row["notes"]) for name in NAMES for row in old.grades(name).values()} == {("graded", "")}
+
+
+def test_an_old_assignment_is_pointed_to_the_upgrade_which_keeps_what_it_replaces(old):
+    old.put("in", {"ana.ipynb": as_file(handout())})
+    old.edit_source(lambda notebook: cell(notebook, "task_scatter").update(source="### Our own words"))
+    before = tree(old.root)
+    for command in (["release", "prelab"], ["grade", "prelab", "in"]):
+        assert "housefit upgrade" in old.run(*command, status=2)
+    assert not (old.root / "handins").exists()
+
+    assert "You had changed source/prelab/prelab.ipynb" in old.run("upgrade")
+    after = tree(old.root)
+    assert all(content in (after.get(path), after.get(f"replaced/1/{path}")) for path, content in before.items())
+    assert cell(json.loads(after["source/prelab/prelab.ipynb"]), "task_scatter")["source"] == "### Our own words"
+    assert "up to date" in old.run("upgrade")
