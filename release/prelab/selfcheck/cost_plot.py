@@ -18,7 +18,8 @@ def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     runs, trained = list(after_the_scatter(history)), descents(history, facts)
     real = list(_costs_along(trained, history, facts))
     for panel in (panel for run in runs for panel in run.panels):
-        if any(_falls(curve) and _is_sample_of(curve, costs) for curve in _curves(panel) for costs in real):
+        falling = [curve for curve in _curves(panel) if len(curve) > 2 and _falls(curve)]
+        if any(_is_sample_of(curve, costs) for curve in falling for costs in real):
             return drawn_right([panel])
     own = [panel for run in runs if run.section == "cost_plot" for panel in run.panels]
     own = own or [panel for run in runs if run.section == "train" for panel in run.panels]
@@ -30,7 +31,7 @@ def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     curve = max((curve for panel in own for curve in _curves(panel)), key=len, default=None)
     if curve is not None:
         return _fault_in(curve, trained, real, history, facts)
-    if all(len(layer.points) == 1 for panel in own for layer in panel.layers):
+    if {len(layer.points) for panel in own for layer in panel.layers} == {1}:
         return wrong("The plot holds a single cost. Record one at every step, inside the loop.", "flat-cost")
     return wrong("The plot is not a curve with one cost for each iteration.", "not-a-curve")
 
@@ -122,6 +123,8 @@ def _fault_in(
         return wrong("This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity")
     if not _falls(curve):
         return explained("The curve does not fall.", cause, "cost-not-falling")
+    if len(curve) == 2:
+        return wrong("The plot holds only two costs. Record one at every step, inside the loop.", "not-a-curve")
     if any(np.isin(y, costs).mean() > 0.9 for costs in real):
         return explained("These are your costs, but not in the order in which they came.", cause, "reordered-cost")
     if not trained and not any(run.record.loops for run in history.runs):

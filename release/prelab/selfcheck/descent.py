@@ -117,10 +117,12 @@ def after_the_scatter(history: RunHistory) -> Iterator[Run]:
 
 def why_it_failed(history: RunHistory, facts: Facts) -> Verdict | None:
     """The cause, if the record shows one for a descent that did not reach the target."""
-    shapes = [calls.layouts[0].shape for calls in history.calls("grad_lin") if calls.layouts and calls.layouts[0]]
+    layouts = [calls.layouts[0] for calls in history.calls("grad_lin", "cost_lin") if calls.layouts]
+    shapes = [layout.shape for layout in layouts if layout]
     if [2, 2] in shapes:
         message = "`theta` has grown to the shape (2, 2), because a row minus a column is a table."
-        return wrong(f"{message} Give the gradient the shape of `theta` before you subtract.", "theta-broadcast")
+        message += " Give the gradient the shape of `theta` before you subtract."
+        return Verdict("wrong", message, "theta-broadcast", failure=history.error_in("train"))
     descent = next(iter(descents(history, facts)), None)
     follows_the_gradient = descent is not None and descent.heading(0, facts) > 0.999
     goes_astray = descent is None or (not follows_the_gradient and descent.rows == facts["training_rows"])

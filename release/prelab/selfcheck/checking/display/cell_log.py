@@ -92,11 +92,10 @@ class CellLog:
         fresh = [entry for entry in self.current if not entry.run.section]
         for entry in fresh:
             entry.run.section = task.name
-        attempts = [entry for entry in fresh if _is_an_attempt(entry.run, task)]
-        if attempts and not self.has_our_ids:
-            home = self.home_of(task.name)
-            if home is None or self.is_later(attempts[-1], home):
-                self._make_home(attempts[-1], task.name)
+        home = self.home_of(task.name)
+        attempts = [entry for entry in fresh if _is_an_attempt(entry.run, task) or _takes_over(entry, home)]
+        if attempts and not self.has_our_ids and (home is None or self.is_later(attempts[-1], home)):
+            self._make_home(attempts[-1], task.name)
 
     def stale_names(self) -> set[str]:
         """What only a cell that has since been changed or deleted defined. The kernel still has it."""
@@ -139,3 +138,7 @@ def _is_an_attempt(run: Run, task: Task) -> bool:
     return bool(
         run.error or run.did_something or (task.kind == "plot" and re.search(r"\b(plt|plot|sns)\b", run.source))
     )
+
+
+def _takes_over(entry: Entry, home: Entry | None) -> bool:
+    return home is not None and len(names_bound(entry.run.source) & names_bound(home.run.source)) > 1
