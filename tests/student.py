@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import sys
 import uuid
 from dataclasses import dataclass
 
-from jupyter_client.manager import start_new_kernel
+from jupyter_client.manager import KernelManager
 from running import PATIENCE
 from support import ROOT, handout
 
@@ -22,19 +23,23 @@ class Said:
 
 
 class Student:
-    def __init__(self, folder, name="prelab", front_end="lab", answers=None, root=ROOT):
-        shutil.copytree(root / "release" / name, folder, dirs_exist_ok=True)
-        self.notebook = handout(name, root)
+    def __init__(self, folder, name="prelab", front_end="lab", answers=None, python=sys.executable):
+        shutil.copytree(ROOT / "release" / name, folder, dirs_exist_ok=True)
+        self.notebook = handout(name)
         self.cells = {each["id"]: each for each in self.notebook["cells"] if each["cell_type"] == "code"}
-        self._folder, self._front_end, self._deleted = folder, front_end, []
+        self._folder, self._front_end, self._python, self._deleted = folder, front_end, python, []
         for id, source in (answers or {}).items():
             if id in self.cells:
                 self.type(id, source)
         self._start()
 
     def _start(self):
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        self._kernel, self._client = start_new_kernel(startup_timeout=PATIENCE, cwd=self._folder, env=environment)
+        self._kernel = KernelManager()
+        self._kernel.kernel_spec.argv[0] = str(self._python)
+        self._kernel.start_kernel(cwd=self._folder, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+        self._client = self._kernel.client()
+        self._client.start_channels()
+        self._client.wait_for_ready(timeout=PATIENCE)
         self._client.execute_interactive(NO_GRADER, silent=True, timeout=PATIENCE)
 
     def close(self):
