@@ -4,6 +4,7 @@ import builtins
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -97,7 +98,7 @@ class Agent:
         self._last = self._last or Version.of(self._namespace)
         [*self._versions, self._last][request.version].restore(self._namespace)
         if request.search:
-            return self._search(request, request.search)
+            return find_lines(partial(self._bench, request, request.search))
         for packed in request.stand_ins:
             for name, definition in unpack(packed, self._namespace).items():
                 install(self._namespace, name, definition)
@@ -107,16 +108,11 @@ class Agent:
         task = self._key.task(request.task)
         return run_trial(self._namespace, self._key, task, request.calls, request.layouts, bool(request.stand_ins))
 
-    def _search(self, request: TrialRequest, search: Search) -> Trial:
+    def _bench(self, request: TrialRequest, search: Search) -> Bench:
         key, (reference, *stand_ins) = replace(self._key, given=search.given), request.stand_ins
-        try:
-            rules = {search.task.name: unpack(search.rule, {})} if search.rule else {}
-            bench = Bench(self._namespace, key, search.task, rules, request.layouts, search.work)
-            scope = bench.sandbox.scope
-            for packed in stand_ins:
-                bench.sandbox.adopt(unpack(packed, scope))
-            with quietly():
-                bench.add_neighbours(unpack(reference, scope))
-            return find_lines(bench)
-        except Exception:  # the student's code may have broken anything, and a line is only a help
-            return Trial()
+        rules = {search.task.name: unpack(search.rule, {})} if search.rule else {}
+        bench = Bench(self._namespace, key, search.task, rules, request.layouts, search.work)
+        for packed in stand_ins:
+            bench.sandbox.adopt(unpack(packed, bench.sandbox.scope))
+        bench.add_neighbours(unpack(reference, bench.sandbox.scope))
+        return bench

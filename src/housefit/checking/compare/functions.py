@@ -17,7 +17,10 @@ from .verdicts import REASONS, RIGHT, UNATTEMPTED, Verdict, from_error, with_rea
 TOO_SLOW = Failure("Stopped", "it did not finish on a small input. Look for an endless loop", stopped="endless")
 OPERATORS = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "eq": "==", "lt": "<"}
 VAGUE = ("", "wrong-shape", "wrong-return-type", "constant-factor", "shapes-do-not-fit")  # they name no cause
-GENERAL = tuple(reason.id for reason in REASONS)  # they say what happened, which may be far from the fault
+GENERAL = (
+    "returns-none",
+    *(reason.id for reason in REASONS),
+)  # they say what happened, which may be far from the fault
 
 
 def judge_function(
@@ -215,9 +218,15 @@ def _gave_none(first: Result, results: list[Result]) -> Verdict | None:
         return wrong(
             f"{seen} A {name} with nothing in it is still a {name}: write `return {name}()`.", "wrong-return-type"
         )
-    if not first.outcome.fell_off_the_end or kind_of(first.wanted) == "raised":
+    if kind_of(first.wanted) == "raised":
         return None
-    if all(each.got is None for each in results if not each.case.edge):
+    is_always_none = all(each.got is None for each in results if not each.case.edge)
+    if not first.outcome.fell_off_the_end:
+        if not is_always_none or first.case.edge or any(each.error for each in results):
+            return None
+        cause = "It never gives anything else: nothing stands after `return`, or what stands there is None."
+        return wrong(f"{seen} {cause}", "returns-none")
+    if is_always_none:
         return wrong(f"{seen} Hand the result back with `return`; `print` only shows it.", "no-return")
     if first.case.edge:
         return None

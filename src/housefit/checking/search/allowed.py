@@ -13,7 +13,7 @@ COPIED = "selfcheck_copy"  # the `__module__` of the copies of a notebook's clas
 LIBRARIES = {"math", "cmath", "statistics", "fractions", "decimal", "numbers", "random", "numpy", "pandas", "typing"}
 LIBRARIES |= {"itertools", "functools", "operator", "collections", "heapq", "bisect", "copy", "string", "datetime"}
 EFFECTS = re.compile(
-    r"(save|load|dump|read_|set_?(option|print|err|buf|context|state)|reset_option|register|from(file|regex)).*"
+    r"(save|load|dump|read_|set_?(option|print|err|buf|context|state|bit)|reset_option|register|from(file|regex)).*"
     r"|to_(?!numpy|list|dict|frame|numeric|datetime|records|bytes).*|tofile|genfromtxt|memmap|open.*|getcontext"
     r"|plot.*|hist|boxplot|style|options|io|lib|testing|test|ctypes.*|Excel.*|HDF.*|eval"
     r"|__(?!(class|name|init|len|eq|add|sub|mul|matmul|getitem|contains)__).*__"
@@ -81,13 +81,17 @@ def from_library(value: Any) -> Any:
 def harmless_builtins() -> dict[str, Any]:
     names: dict[str, Any] = {}
     for name, value in vars(builtins).items():
-        is_pythons_own = getattr(value, "__module__", "builtins") == "builtins"
+        is_pythons_own = value is NotImplemented or getattr(value, "__module__", "") == "builtins"
         names[name] = value if is_pythons_own and name not in BARRED_BUILTINS else Barred()
-    return names | {"print": _show_nothing, "display": _show_nothing, "__import__": _import}
+    return names | {"print": _show_nothing, "display": _show_nothing, "getattr": _getattr, "__import__": _import}
 
 
 def _show_nothing(*arguments: object, **keywords: object) -> None:
     return None
+
+
+def _getattr(owner: object, name: str, *default: object) -> Any:
+    return attribute_of(owner, name) if may_have_effects(name) else getattr(owner, name, *default)
 
 
 def _import(name: str, *details: Any) -> Any:

@@ -37,6 +37,7 @@ OTHER_SIGNS = {
     "is": ["=="],
     "is not": ["!="],
 }
+OFTEN_WRONG = ("+", "-", "*", "/", "//", "<", "<=", ">", ">=", "==", "!=", "and", "or")
 ALIKE = (  # functions and methods that are taken for each other
     ("min", "max"),
     ("any", "all"),
@@ -61,6 +62,8 @@ ALIKE = (  # functions and methods that are taken for each other
 )
 EXTRA_ARGUMENTS = {"sorted": ["reverse=True"], "sort": ["reverse=True"], "sort_values": ["ascending=False"]}
 EXTRA_ARGUMENTS |= {name: ["axis=0", "axis=1"] for name in ("sum", "mean", "std", "min", "max", "concatenate")}
+RANGES = ("list({})", "range(len({}))", "range({})", "enumerate({})", "{}[::-1]", "{}[1:]", "{}[:-1]")
+FORMULAS = ("-{}", "{} / 2", "{} * 2", "{} ** 2", "{} ** 0.5", "abs({})")
 EMPTY = ("()", "[]", "''", "{}", "None", "False", "0")
 
 
@@ -103,8 +106,10 @@ def nearest(node: ast.AST) -> Iterator[str]:
     """The very smallest change to a node, if it has one."""
     if isinstance(node, ast.Constant) and type(node.value) is int:
         yield str(node.value + 1)
-    elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.FloorDiv) or isinstance(node, ast.BoolOp) or (isinstance(node, ast.Compare) and not SIGNS[type(node.ops[0])][0].isalpha()):
-        yield next(_other_signs(node))
+    elif isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare):
+        sign = node.ops[0] if isinstance(node, ast.Compare) else node.op
+        if SIGNS[type(sign)] in OFTEN_WRONG:
+            yield next(_other_signs(node))
 
 
 def _expressions(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.expr]]:
@@ -222,6 +227,8 @@ def _calls(node: ast.Call) -> Rewrites:
         yield "arguments", call(arguments[:place] + arguments[place + 1 :])
     for extra in EXTRA_ARGUMENTS.get(name, []):
         yield "arguments", call([*arguments, extra])
+    if name == "set" and len(arguments) == 1:
+        yield "set-order", f"list(dict.fromkeys({arguments[0]}))"
     if name == "range" and len(arguments) == 1:
         yield "range", call(["1", *arguments])
     if len(node.args) == 1:
@@ -251,12 +258,16 @@ def _by_position(node: ast.expr, parent: ast.AST, words: Vocabulary) -> Rewrites
     is_argument = isinstance(parent, ast.Call)
     is_result = isinstance(parent, ast.Return | ast.Assign | ast.AugAssign)
     if isinstance(parent, ast.For | ast.comprehension) and node is parent.iter:
-        forms = ("list({})", "range(len({}))", "range({})", "enumerate({})", "{}[::-1]", "{}[1:]", "{}[:-1]")
-        yield from (("range", form.format(text)) for form in forms)
+        yield from (("range", form.format(text)) for form in RANGES)
     elif isinstance(parent, ast.If | ast.While | ast.BoolOp | ast.comprehension):
         yield "condition", f"not {text}"
     if isinstance(parent, ast.Return):
         yield from (("returned", new) for new in (*words.results(), f"not {text}"))
+    if isinstance(parent, ast.Return) and ast.unparse(node) in ("True", "False"):
+        for name in words.variables[len(words.parameters) :]:
+            yield from (("returned", f"{name} {test}") for test in ("== 1", "> 0", "== 0"))
+    if isinstance(parent, ast.Assign):
+        yield from (("start", new) for new in ("[]", "0", f"[{text}]"))
     if not is_computed:
         return
     if is_result or is_argument or _is_index(node, parent) or isinstance(parent, ast.Compare):
@@ -270,6 +281,5 @@ def _by_position(node: ast.expr, parent: ast.AST, words: Vocabulary) -> Rewrites
     if words.has_arrays and (is_result or is_argument or isinstance(parent, ast.BinOp)):
         yield from (("form", form.format(text)) for form in ("{}.T", "{}.ravel()", "{}.sum()"))
     if is_result and isinstance(node, ast.BinOp | ast.Call):
-        forms = ("-{}", "{} / 2", "{} * 2", "{} ** 2", "{} ** 0.5", "abs({})")
-        yield from (("formula", form.format(text)) for form in forms)
+        yield from (("formula", form.format(text)) for form in FORMULAS)
         yield from (("formula", f"{text} / len({name})") for name in words.parameters)

@@ -1,22 +1,25 @@
 """The search for one change, or two, after which a function passes every case."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ..evidence import Suspect, Trial
+from ..evidence import Outcome, Suspect, Trial
 from ..observe.definitions import lookup
 from ..observe.trials import depth_limited, quietly
+from .allowed import Refused
 from .bench import Bench, Spent, Version
 from .hints import HINTS
 from .lines import Line
-from .statements import Change, changes_inside, changes_of_layout, vocabulary_of
+from .statements import Change, changes_to, vocabulary_of
 
-LEAST_CASES = 2  # and as many different results. With fewer, almost any change would fit
+# With fewer cases than these, some change, or some pair of changes, would fit them by chance.
+LEAST_YES_OR_NO_CASES, LEAST_CASES_FOR_TWO = 6, 5
 MOST_DEPTH = 300
-FIRST_LOOK = 3  # failing cases. A version that mends none of them is dropped
-MOST_LEADS = 4  # first changes that are given a second
+MOST_LEADS = 8  # first changes that are given a second
 LISTING_WORK = 30  # for each change
+log = logging.getLogger(__name__)
 RANKS = {kind: rank for rank, kind in enumerate(HINTS)}
 
 
@@ -27,23 +30,31 @@ class Attempt:
     version: Version = field(default_factory=dict)
     suspects: list[Suspect] = field(default_factory=list)  # one for each change
     failing: set[int] = field(default_factory=set)
+    errors: int = 0  # how many of those raise one
+    outcomes: dict[int, Outcome] = field(default_factory=dict)  # by case
     doubts: int = 0  # the neighbours that it gets wrong
 
 
-def find_lines(bench: Bench) -> Trial:
+def find_lines(set_up: Callable[[], Bench]) -> Trial:
     """The suspect lines, and what the changed version gives on each case. Both are empty if none is found."""
-    if len({repr(bench.task.cases[index].expected) for index in bench.cases}) < LEAST_CASES:
+    try:
+        with quietly(), depth_limited(MOST_DEPTH):
+            return _find(set_up())
+    except (Exception, Refused):  # a notebook may hold anything, and a line is only a help
+        log.debug("The search for a wrong line gave up", exc_info=True)
+        return Trial()
+
+
+def _find(bench: Bench) -> Trial:
+    results = {repr(case.expected) for case in bench.task.cases}
+    if len(results) < 2 or (len(results) == 2 and len(bench.task.cases) < LEAST_YES_OR_NO_CASES):
         return Trial()
     search = _Search(bench)
-    with quietly(), depth_limited(MOST_DEPTH):
-        with suppress(Spent):
-            search.run()
-        if search.best is None:
-            return Trial()
-        bench.left = max(bench.left, 0) + search.proof_work
-        with suppress(Spent), bench.running(search.best.version):
-            return Trial([bench.outcome(index) for index in bench.cases], suspects=search.best.suspects)
-    return Trial()
+    with suppress(Spent):
+        search.run()
+    if search.best is None:
+        return Trial()
+    return Trial([search.best.outcomes[index] for index in bench.cases], suspects=search.best.suspects)
 
 
 class _Search:
@@ -53,7 +64,6 @@ class _Search:
         self._seen: set[tuple[object, ...]] = set()
         self._wrong_before: set[int] = set()  # the neighbours that the student's own version gets wrong
         self.best: Attempt | None = None
-        self.proof_work = 0  # enough to run it on every case once more
 
     def run(self) -> None:
         start = Attempt()
@@ -65,44 +75,48 @@ class _Search:
         start.failing = {each.index for each in results if not each.passed}
         if not start.failing:
             return
+        start.errors = sum(each.error is not None for each in results)
         leads = self._improve(start)
-        leads.sort(key=lambda lead: len(lead.failing))
-        for lead in leads[:MOST_LEADS]:
-            if self.best:
-                return
-            self._improve(lead)
+        if len(self._bench.cases) + len(self._bench.neighbours) < LEAST_CASES_FOR_TWO:
+            return
+        for lead in sorted(leads, key=lambda lead: (len(lead.failing), lead.errors))[:MOST_LEADS]:
+            if self.best is None:
+                self._improve(lead)
 
     def _improve(self, start: Attempt) -> list[Attempt]:
-        """Tries each change. Gives the versions that mend some cases and spoil none."""
-        leads: dict[frozenset[int], Attempt] = {}
-        failing = sorted(start.failing, key=self._bench.size)
-        passing = sorted(set(self._bench.cases) - start.failing, key=self._bench.size)
+        """Tries each change. Gives the versions that fail fewer cases or raise fewer errors, if they behave anew."""
+        leads: dict[str, Attempt] = {}
+        order = sorted(self._bench.cases, key=lambda index: (index not in start.failing, self._bench.size(index)))
         for function, change in self._changes(start):
             attempt = self._changed(start, function, change)
             if attempt is None:
                 continue
-            left = self._bench.left
             with suppress(SyntaxError), self._bench.running(attempt.version):
-                if not self._is_better(attempt, failing, passing, must_pass=bool(start.suspects or self.best)):
+                if not self._is_better(attempt, start, order):
                     continue
                 if attempt.failing:
-                    leads.setdefault(frozenset(attempt.failing), attempt)
+                    leads.setdefault(repr([each.value for each in attempt.outcomes.values()]), attempt)
                 elif self._is_believable(attempt):
-                    self.best, self.proof_work = attempt, 2 * (left - self._bench.left)
+                    self.best = attempt
                     if not attempt.doubts:
                         break
         return list(leads.values())
 
-    def _is_better(self, attempt: Attempt, failing: list[int], passing: list[int], must_pass: bool) -> bool:
-        for count, index in enumerate(failing, start=1):
+    def _is_better(self, attempt: Attempt, start: Attempt, order: list[int]) -> bool:
+        """Runs its cases, and stops as soon as the answer is no."""
+        must_pass = bool(start.suspects or self.best)
+        for index in order:
             result = self._bench.result(index)
+            attempt.outcomes[index] = result.outcome
             if result.passed:
                 continue
-            attempt.failing.add(index)
-            is_endless = result.error is not None and result.error.name in ("OutOfWork", "RecursionError")
-            if must_pass or is_endless or len(attempt.failing) == count == min(FIRST_LOOK, len(failing)):
+            if must_pass or (result.error and result.error.name in ("OutOfWork", "RecursionError")):
                 return False
-        return all(self._bench.result(index).passed for index in passing)
+            attempt.failing.add(index)
+            attempt.errors += result.error is not None
+            if len(attempt.failing) >= len(start.failing) and attempt.errors >= start.errors:
+                return False
+        return True
 
     def _is_believable(self, attempt: Attempt) -> bool:
         """A true repair spoils no neighbour. It may leave some wrong, since there may be a fault that no case shows."""
@@ -120,7 +134,7 @@ class _Search:
         if text in self._seen:
             return None
         self._seen.add(text)
-        line, name = lines[change.place], self._copies[function].original.__name__
+        line, name = lines[change.place], self._copies[function].name
         suspect = Suspect(name, line.number - lines[0].number + 1, line.source, change.kind)
         return Attempt(version, [*start.suspects, suspect])
 
@@ -135,12 +149,11 @@ class _Search:
                 continue
             lines = start.version.get(function, self._copies[function].lines)
             words = vocabulary_of(lines, self._bench.has_arrays)
-            changes = list(changes_of_layout(lines, words))
-            for place in range(1, len(lines)):
-                if (str(function), place) in in_all_failing:
-                    inside = list(changes_inside(lines, place, words))
-                    self._bench.spend(LISTING_WORK * len(inside))
-                    changes += inside
+            reached = [place for place in range(1, len(lines)) if (str(function), place) in in_all_failing]
+            changes = []
+            for change in changes_to(lines, reached, words):
+                self._bench.spend(LISTING_WORK)
+                changes.append(change)
             trust = [sum((str(function), place) in run for run in passing) for place in range(len(lines))]
             found += [((RANKS[change.kind], trust[change.place]), function, change) for change in changes]
         for _, function, change in sorted(found, key=lambda each: each[0]):

@@ -15,10 +15,12 @@ HINTS = {
     "empty-test": "Look at how {line} tests for an empty input.",
     "result-of-method": "Look at what the call in {line} gives back.",
     "result-unused": "Look at what becomes of the result of {line}.",
+    "set-order": "Look at the set in {line}: a set does not keep its items in order.",
     "brackets": "Look at the brackets in {line}.",
     "early-return": "Look at when {line} runs: it ends the function before the loop has finished.",
     "comparison": "Look at the comparison in {line}.",
     "indentation": "Look at the indentation of {line}.",
+    "inside-loop": "Look at whether {line} belongs inside the loop.",
     "index": "Look at the index in {line}.",
     "range": "Look at what the loop in {line} goes through.",
     "constant": "Look at the fixed values in {line}.",
@@ -29,15 +31,17 @@ HINTS = {
     "function": "Look at which functions are called in {line}.",
     "arguments": "Look at the arguments in {line}.",
     "condition": "Look at the condition in {line}.",
-    "missing-return": "Look at what should be returned once {line} is over.",
+    "missing-return": "Look at what should be returned when {line} has finished.",
     "returned": "Look at what {line} returns.",
+    "start": "Look at the value that is stored in {line}.",
     "form": "Look at the type and shape of each value in {line}.",
     "keyword": "Look at the first word of {line}.",
     "missing-guard": "Look at what should happen with an empty input, before {line}.",
     "position": "Look at whether {line} stands in the right place.",
+    "when": "Look at whether {line} should run every time.",
     "extra": "Look at whether {line} is needed.",
     "missing-step": "Look for a step that is missing after {line}.",
-    "formula": "Compare {line} with the formula: a part is missing or too many.",
+    "formula": "Compare {line} with the formula: a part may be missing, or there may be one too many.",
 }
 
 
@@ -55,7 +59,7 @@ def is_written_in(cells: Sequence[str], suspect: object) -> bool:
     for cell in cells:
         lines = [line.strip() for line in cell.split("\n")]
         for place, line in enumerate(lines):
-            start = re.match(r"def\s+(\w+)", line)
+            start = re.match(r"(?:def\s+|(?=\w+\s*=\s*lambda))(\w+)", line)
             is_inside = 0 < suspect.number <= len(lines) - place
             if (
                 start

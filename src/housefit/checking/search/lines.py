@@ -95,7 +95,7 @@ def _flattened(body: Sequence[ast.AST], depth: int, source: list[str]) -> Iterat
         vars(header).update(body=[], orelse=[], handlers=[], finalbody=[])
         text = ast.unparse(header).strip()
         yield depth, f"el{text}" if _is_elif(node, source) else text, node.lineno
-        yield from _flattened(node.body, depth + 1, source)
+        yield from _flattened(vars(node)["body"], depth + 1, source)
         yield from _flattened(getattr(node, "handlers", []), depth, source)
         for word, block in (("else", getattr(node, "orelse", [])), ("finally", getattr(node, "finalbody", []))):
             if block and _is_elif(block[0], source):

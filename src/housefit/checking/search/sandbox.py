@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..observe import calls
 from ..observe.definitions import Namespace, install
 from .allowed import COPIED, Barred, from_library, harmless_builtins, is_library
 from .guard import GUARD, MOST_CELLS, Guard
@@ -26,6 +27,7 @@ GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 class Copy:
     """One function of the notebook."""
 
+    name: str
     original: FunctionType
     lines: Lines
     function: FunctionType  # guarded, and with the sandbox for its globals
@@ -34,7 +36,7 @@ class Copy:
 class Sandbox:
     def __init__(self, namespace: Namespace, names: Iterable[str]) -> None:
         """Copies these names, and all that they refer to."""
-        self.guard = Guard()
+        self.guard = Guard(MOST_ITEMS)
         self.scope: Namespace = {"__builtins__": harmless_builtins(), "__name__": COPIED, GUARD: self.guard}
         self.copies: list[Copy] = []
         self._namespace = namespace
@@ -58,7 +60,7 @@ class Sandbox:
 
     def reset(self) -> int:
         """Undoes what the last version did to the variables. Gives the number of items that were copied."""
-        self._items = 0
+        self._items, self.guard.left = 0, MOST_ITEMS  # copying may run a class's own `__hash__`
         for name in self.scope.keys() - self._names:
             del self.scope[name]
         for owner, name, original in self._variables:
@@ -86,9 +88,8 @@ class Sandbox:
             return self._function(value)
         if isinstance(value, type) and self._is_own(value):
             return self._class(value)
-        if callable(value) and "__wrapped__" in getattr(value, "__dict__", {}):  # a cache, or the watcher of calls
-            if getattr(value.__wrapped__, "__globals__", None) is self._namespace:
-                return self._copy(value.__wrapped__)
+        if _only_passes_calls_on(value):
+            return self._copy(value.__wrapped__)
         if isinstance(value, ModuleType) or (callable(value) and not self._is_own(kind)):
             return from_library(value)
         return self._data(value, depth + 1)
@@ -100,7 +101,7 @@ class Sandbox:
         if self._items > MOST_ITEMS or depth > MOST_DEPTH:
             return Barred()
         if is_container and isinstance(value, dict):
-            return kind({key: self._copy(item, depth) for key, item in value.items()})
+            return kind({self._copy(key, depth): self._copy(item, depth) for key, item in value.items()})
         if is_container:
             return kind(self._copy(item, depth) for item in value)
         if self._is_own(kind) and kind.__new__ is object.__new__ and hasattr(value, "__dict__"):
@@ -124,7 +125,10 @@ class Sandbox:
         if not lines:
             return Barred()
         function = self._made[id(original)] = FunctionType(compiled(lines), self.scope, original.__name__)
-        self.copies.append(Copy(original, lines, function))
+        name = original.__name__
+        if name == "<lambda>":
+            name = next((each for each, value in self._namespace.items() if value is original), name)
+        self.copies.append(Copy(name, original, lines, function))
         self._waiting += _names_in(original.__code__)
         self._copy((original.__defaults__, original.__kwdefaults__))  # they may refer to more
         return function
@@ -143,6 +147,13 @@ class Sandbox:
                 setattr(made, name, self._copy(member))
                 self._variables.append((made, name, member))
         return made
+
+
+def _only_passes_calls_on(value: object) -> bool:
+    """Whether it is a cache around a function, or our own watcher of its calls."""
+    if isinstance(value, FunctionType):
+        return value.__globals__ is vars(calls) and hasattr(value, "__wrapped__")
+    return type(value).__name__ == "_lru_cache_wrapper"
 
 
 def _is_generated(owner: type, member: object) -> bool:

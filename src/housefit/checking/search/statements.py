@@ -32,18 +32,16 @@ def vocabulary_of(lines: Lines, has_arrays: bool) -> Vocabulary:
     return Vocabulary([each.arg for each in definition.args.args], list(dict.fromkeys(names)), has_arrays)
 
 
-def changes_inside(lines: Lines, place: int, words: Vocabulary) -> Iterator[Change]:
-    """These can matter only to a case that runs the line."""
-    line = lines[place]
-    for kind, code in (*_restated(line.code, words), *rewritten(line.code, words)):
-        yield Change(kind, place, place, place + 1, [replace(line, code=code)])
-
-
-def changes_of_layout(lines: Lines, words: Vocabulary) -> Iterator[Change]:
+def changes_to(lines: Lines, reached: Sequence[int], words: Vocabulary) -> Iterator[Change]:
+    """`reached` are the lines that every failing case runs. A change inside another could not mend them all."""
     for place in range(1, len(lines)):
-        yield from _removals(lines, place)
-        if not lines[place].continues:
-            yield from _moves(lines, place)
+        line = lines[place]
+        if place in reached:
+            for kind, code in (*_restated(line.code, words), *rewritten(line.code, words)):
+                yield Change(kind, place, place, place + 1, [replace(line, code=code)])
+            yield from _removals(lines, place)
+        if not line.continues:
+            yield from _moves(lines, place, place in reached)
             yield from _additions(lines, place, words)
     yield from _guards(lines, words)
 
@@ -70,7 +68,8 @@ def _restated(code: str, words: Vocabulary) -> Rewrites:
                 yield "result-of-method", ast.unparse(value)
                 owner = value.func.value
                 yield "result-of-method", f"{ast.unparse(target)} = ({ast.unparse(value)}, {ast.unparse(owner)})[1]"
-            yield "operator", f"{ast.unparse(target)} += {ast.unparse(value)}"
+            for sign_text in ("+", "|"):
+                yield "operator", f"{ast.unparse(target)} {sign_text}= {ast.unparse(value)}"
         case ast.AugAssign(target, sign, value):
             for other in ("", *OTHER_SIGNS.get(SIGNS[type(sign)], [])):
                 yield "operator", f"{ast.unparse(target)} {other}= {ast.unparse(value)}"
@@ -94,7 +93,7 @@ def _removals(lines: Lines, place: int) -> Iterator[Change]:
         yield Change("extra", place, place, end, _shifted(lines[place + 1 : end], -1))
 
 
-def _moves(lines: Lines, place: int) -> Iterator[Change]:
+def _moves(lines: Lines, place: int, is_reached: bool) -> Iterator[Change]:
     line, end, headers = lines[place], statement_end(lines, place), headers_over(lines, place)
     moved = lines[place:end]
     for header in headers[:-1]:  # out of each block that it is in
@@ -102,16 +101,19 @@ def _moves(lines: Lines, place: int) -> Iterator[Change]:
         outside = _shifted(moved, lines[header].depth - line.depth)
         kind = "indentation" if end == after and header == headers[0] else "position"
         if lines[header].is_loop and line.code.startswith("return"):
-            kind = "early-return"
+            kind = "early-return" if is_reached else "position"
         if header == headers[0] or lines[header].is_loop:
             yield Change(kind, place, place, after, [*lines[end:after], *outside])
         if lines[header].is_loop:
-            yield Change("position", place, header, end, [*outside, *lines[header:place]])
+            yield Change("inside-loop", place, header, end, [*outside, *lines[header:place]])
     rest = block_end(lines, headers[0])
     if line.depth > 1 and rest > end:
         yield Change("indentation", place, place, rest, _shifted(lines[place:rest], -1))
     for depth in range(line.depth + 1, lines[place - 1].depth + 1):  # into the block above
         yield Change("indentation", place, place, end, _shifted(moved, depth - line.depth))
+    above = [each for each in lines[headers[0] + 1 : place] if each.depth == line.depth]
+    if above and above[-1].code.startswith(("if ", "elif ")):
+        yield Change("when", place, place, end, [replace(line, code="else:"), *_shifted(moved, 1)])
     if end < rest:
         following = statement_end(lines, end)
         yield Change("position", place, place, following, [*lines[end:following], *moved])
