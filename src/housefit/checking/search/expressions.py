@@ -15,8 +15,8 @@ SIGNS |= {ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"}
 # What each sign may have been meant to be. The first is the nearest.
 OTHER_SIGNS = {
     "+": ["-", "*"],
-    "-": ["+"],
-    "*": ["+", "/", "@", "**"],
+    "-": ["+", "*"],
+    "*": ["+", "-", "/", "@", "**"],
     "/": ["//", "*"],
     "//": ["/", "%"],
     "%": ["//"],
@@ -266,6 +266,8 @@ def _by_position(node: ast.expr, parent: ast.AST, words: Vocabulary) -> Rewrites
     if isinstance(parent, ast.Return) and ast.unparse(node) in ("True", "False"):
         for name in words.variables[len(words.parameters) :]:
             yield from (("returned", f"{name} {test}") for test in ("== 1", "> 0", "== 0"))
+    if isinstance(node, ast.Constant) and _is_index(node, parent):
+        yield from (("index", name) for name in words.variables)
     if isinstance(parent, ast.Assign):
         yield from (("start", new) for new in ("[]", "0", f"[{text}]"))
     if not is_computed:

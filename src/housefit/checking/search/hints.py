@@ -74,12 +74,14 @@ def is_written_in(cells: Sequence[str], suspect: object) -> bool:
 def with_lines(verdict: Verdict, suspects: Sequence[Suspect]) -> Verdict:
     if not suspects:
         return verdict
-    hints = []
+    hints: list[str] = []
     for each in suspects:
         line = f"line {each.number} of `{each.function}` (`{each.source.replace('`', '')[:200]}`)"
+        if hints and replace(each, kind="") == replace(suspects[0], kind=""):
+            line = "that line"
         hints.append(HINTS[each.kind].format(line=line))
     enough = "One small change there makes" if len(suspects) == 1 else "Two small changes there make"
-    message = " ".join([verdict.message, *dict.fromkeys(hints), f"{enough} every case pass."])
+    message = " ".join([verdict.message, *hints, f"{enough} every case pass."])
     return replace(
         verdict, message=message, mistake=verdict.mistake if verdict.mistake in KEEP_THEIR_ID else WRONG_LINE
     )

@@ -104,7 +104,7 @@ def _moves(lines: Lines, place: int, is_reached: bool) -> Iterator[Change]:
             kind = "early-return" if is_reached else "position"
         if header == headers[0] or lines[header].is_loop:
             yield Change(kind, place, place, after, [*lines[end:after], *outside])
-        if lines[header].is_loop:
+        if lines[header].is_loop and isinstance(parsed(line.code), ast.If | ast.Assign):
             yield Change("inside-loop", place, header, end, [*outside, *lines[header:place]])
     rest = block_end(lines, headers[0])
     if line.depth > 1 and rest > end:
