@@ -26,6 +26,7 @@ HINTS = {
     "constant": "Look at the fixed values in {line}.",
     "off-by-one": "Look for a number that is one too large or too small in {line}.",
     "operator": "Look at the operators in {line}.",
+    "extra": "Look at whether {line} is needed.",
     "name": "Look at which variables are used in {line}.",
     "order": "Look at the order of the values in {line}.",
     "function": "Look at which functions are called in {line}.",
@@ -39,7 +40,6 @@ HINTS = {
     "missing-guard": "Look at what should happen with an empty input, before {line}.",
     "position": "Look at whether {line} stands in the right place.",
     "when": "Look at whether {line} should run every time.",
-    "extra": "Look at whether {line} is needed.",
     "missing-step": "Look for a step that is missing after {line}.",
     "formula": "Compare {line} with the formula: a part may be missing, or there may be one too many.",
 }
