@@ -77,6 +77,8 @@ def with_lines(verdict: Verdict, suspects: Sequence[Suspect]) -> Verdict:
     hints: list[str] = []
     for each in suspects:
         line = f"line {each.number} of `{each.function}` (`{each.source.replace('`', '')[:200]}`)"
+        if hints and each == suspects[0]:
+            continue
         if hints and replace(each, kind="") == replace(suspects[0], kind=""):
             line = "that line"
         hints.append(HINTS[each.kind].format(line=line))
