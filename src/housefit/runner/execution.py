@@ -14,6 +14,7 @@ from ..errors import RunnerFault
 from ..files import fill_folder
 from ..messages import CellAnswer, RunCell, TrialRequest
 from ..results import Output, Step
+from .preloading import modules_in
 from .private_paths import PrivatePaths
 from .sessions import Runner, Session
 from .watchdog import Stopped
@@ -44,6 +45,9 @@ class Execution:
 
     def run(self, steps: Sequence[Step]) -> None:
         self._plan = [step for step in steps if step.runs]
+        local = {name.partition("/")[0].removesuffix(".py") for name in self._files}
+        wanted = [module for step in self._plan for module in modules_in(step.source, is_ours=not step.own)]
+        self._runner.preload(module for module in wanted if module.partition(".")[0] not in local)
         self._catch_up()
         if (early := self._first_run_too_early()) is not None:
             self._plan += [step for step in self._plan[early:] if step.own or step.is_test]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -29,6 +29,7 @@ class ForkRunner:
         self.scratch.chmod(0o711)
         self._lock = threading.Lock()
         self._used = False
+        self._preloaded: set[str] = set()
         self._control, theirs = socket.socketpair()
         settings = {
             "limits": asdict(limits),
@@ -46,6 +47,12 @@ class ForkRunner:
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,  # it outlives a killed grader just long enough to clean up
             )
+
+    def preload(self, modules: Iterable[str]) -> None:
+        for module in modules:
+            if module not in self._preloaded:
+                self.ask({"preload": module})
+                self._preloaded.add(module)
 
     def open(self, folder: Path) -> Session:
         from .fork_session import ForkSession  # it needs NumPy, which must not hold up the warm process's start

@@ -6,6 +6,7 @@ import queue
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,9 @@ class KernelRunner:
         self.limits = limits
         self.scratch = Path(tempfile.mkdtemp(prefix="housefit-"))
         self.closed = False
+
+    def preload(self, modules: Iterable[str]) -> None:
+        """Each kernel starts cold."""
 
     def open(self, folder: Path) -> "KernelSession":
         return KernelSession(self, folder)

@@ -1,5 +1,6 @@
 """The seam between grading and whatever runs the code."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -31,6 +32,9 @@ class Session(Protocol):
 class Runner(Protocol):
     limits: Limits
     scratch: Path
+
+    def preload(self, modules: Iterable[str]) -> None:
+        """A hint: a notebook is about to import these."""
 
     def open(self, folder: Path) -> Session:
         """Raises `CannotConfine` if no session can be trusted on this machine."""

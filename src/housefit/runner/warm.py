@@ -19,6 +19,7 @@ from .agent import Agent
 from .confinement import Confinement
 from .outputs import Outputs
 from .pools import prepare_pools
+from .preloading import preload
 from .shell import NotebookShell
 from .worker import Worker
 
@@ -59,12 +60,12 @@ def _prepare(settings: dict[str, Any]) -> Worker:
     agent = Agent(shell)
     names = set(shell.user_ns)
     shell.run_cell(REHEARSAL)
-    shell.outputs.__init__(limits)  # type: ignore[misc]
     for name in set(shell.user_ns) - names:
         del shell.user_ns[name]
     worker = Worker(
         shell, agent, Confinement(settings["isolation"], [Path(path) for path in settings["secrets"]]), limits
     )
+    worker.forget_output()
     gc.enable()
     gc.freeze()  # a collection in a child would copy every page that it walks
     return worker
@@ -79,6 +80,10 @@ def _fork_on_request(control: socket.socket, worker: Worker, children: set[int])
         if "end" in request:
             children.discard(request["end"])
             answer = _end(request["end"])
+        elif "preload" in request:
+            preload(request["preload"])
+            worker.forget_output()
+            answer = 0
         else:
             answer = os.fork()
             if answer == 0:

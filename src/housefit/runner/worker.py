@@ -36,6 +36,10 @@ class Worker:
             2 * each.info["num_threads"] for each in own if each.info["uids"] and each.info["uids"].real == user
         )
 
+    def forget_output(self) -> None:
+        """What the warm process printed is no part of any notebook."""
+        self._shell.outputs.__init__(self._limits)  # type: ignore[misc]
+
     def live(self, folder: Path, channel: int, flag: int, relay: int) -> NoReturn:
         """Serve until the grader hangs up. All but `folder` are descriptors that it sent."""
         self._channel = socket.socket(fileno=channel)
