@@ -1,10 +1,10 @@
 """The flows that run student code: grading a class, and taking an import back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from .assignment import Assignment
-from .class_run import Progress, groups_to_run, run_all
+from .class_run import Progress, Waiting, groups_to_run, run_all
 from .gradebook.removal import forget_details
 from .handins.counting import Counting
 from .handins.importing import Sources
@@ -19,6 +19,7 @@ class Request:
     students: Sequence[str] = ()  # all, if empty
     force: bool = False
     jobs: int = 1
+    waiting: Waiting = lambda students: None  # called when all but these have been published
 
 
 def grade(assignment: Assignment, runner: Runner, request: Request, progress: Progress) -> Outcome:
@@ -30,9 +31,23 @@ def grade(assignment: Assignment, runner: Runner, request: Request, progress: Pr
     with opened(assignment, handins) as (book, collection):
         collection.require(request.students)
         due = groups_to_run(book, collection.groups(), request.students, request.force)
-        run_all(book, runner, due, request.jobs, progress)
+        earlier, published = book.setting("totals", dict[str, float | None]), []
+
+        def publish_the_others(slow: Sequence[str]) -> None:
+            published.append(publish(book, collection))
+            request.waiting(slow)
+
+        run_all(book, runner, due, request.jobs, progress, publish_the_others)
+        published.append(publish(book, collection))
         ran = sum(not group[0].problem for group in due)
-        return replace(publish(book, collection), ran=ran, imported=imported)
+        return replace(published[-1], ran=ran, imported=imported, moved=_net_moves(published, earlier))
+
+
+def _net_moves(published: Sequence[Outcome], earlier: Collection[str]) -> list[tuple[str, float | None, float | None]]:
+    """How the totals of the students who had one before have moved, from first to last."""
+    moves = [move for outcome in published for move in outcome.moved if move[0] in earlier]
+    first, last = {id: old for id, old, _ in reversed(moves)}, {id: new for id, _, new in moves}
+    return [(id, first[id], new) for id, new in last.items() if first[id] != new]
 
 
 def undo(assignment: Assignment) -> Undone:

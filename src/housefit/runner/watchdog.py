@@ -12,6 +12,7 @@ import psutil
 
 from ..course import Limits
 from .overhead import is_up
+from .turns import use_up
 
 if TYPE_CHECKING:
     from ..checking.evidence import Stop
@@ -72,6 +73,7 @@ class Watchdog:
         ours = is_up(self._flag)
         busy, running = self._look()
         asleep = 0.0 if running else elapsed
+        use_up(busy + asleep)
         if not self._charge(busy + asleep, ours):
             return
         if not first_look:  # the first also finds the time of earlier cells, which were too quick to be looked at
