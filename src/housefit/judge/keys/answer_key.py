@@ -1,9 +1,12 @@
 """The whole key of an assignment, and what is needed to build it."""
 
+import re
 from dataclasses import dataclass, field
 
 from ...checking.key import GivenCell, Key
 from ...checking.records import Record
+
+CLASS = re.compile(r"(?m)^(?:class +|(?=\w+ = \S*namedtuple))(\w+)")
 
 
 @dataclass

@@ -8,13 +8,16 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from ...checking.observe.building import build
 from ...checking.observe.snapshots import Snapshots, is_model, snapshot
 from ...checking.values import Compound, CourseClass, Value
+from .recipes import Recipes
 
 MOST_PROBE_ROWS = 40
 
@@ -29,14 +32,17 @@ class CourseClasses(dict[str, CourseClass]):
     def __init__(self, names: list[str]) -> None:
         super().__init__()
         self._names = names
+        self.recipes = Recipes(names)
 
-    def meet(self, item: object) -> None:
+    def meet(self, item: object, is_argument: bool) -> None:
+        """A model is compared by what it predicts, unless its own methods are tasks."""
         name = type(item).__name__
-        if name not in self._names or is_model(item):
+        if name not in self._names or (is_model(item) and not is_argument and name not in self):
             return
         stored = [*getattr(item, "__dict__", {}), *getattr(type(item), "__slots__", ()), *getattr(item, "_fields", ())]
         attributes = [attribute for attribute in stored if not attribute.startswith("_")] or stored
-        known = self.setdefault(name, CourseClass(attributes, by_constructor=True))
+        known = self.setdefault(name, CourseClass([], by_constructor=True))
+        known.attributes += [attribute for attribute in attributes if attribute not in known.attributes]
         values = [getattr(item, attribute, None) for attribute in known.attributes]
         if values and all(each is None for each in values) and type(item).__repr__ is not object.__repr__:
             known.empty_text = repr(item)
@@ -52,7 +58,7 @@ class _ReferenceSnapshots(Snapshots):
         self._known = classes
 
     def take(self, item: Any, depth: int = 0) -> Value:
-        self._known.meet(item)
+        self._known.meet(item, isinstance(self, _Arguments))
         taken = super().take(item, depth)
         if isinstance(taken, Compound) and taken.kind == "other":
             raise NotData(f"{taken.name or 'a ' + type(item).__name__}, which cannot be compared")
@@ -60,6 +66,15 @@ class _ReferenceSnapshots(Snapshots):
 
 
 class _Arguments(_ReferenceSnapshots):
+    def take(self, item: Any, depth: int = 0) -> Value:
+        taken = super().take(item, depth)
+        if isinstance(taken, Compound) and taken.kind == "object" and not self._known[taken.name].by_constructor:
+            with suppress(Exception):  # its attributes may have been set from outside
+                by_recipe = replace(taken, index=self._known.recipes.of(item))
+                if snapshot(build(by_recipe, {taken.name: type(item)}, self._known), self._known) == taken:
+                    return by_recipe
+        return taken
+
     def model(self, model: Any) -> Value:
         return self.other(model)
 
@@ -71,7 +86,7 @@ class _Arguments(_ReferenceSnapshots):
         except (pickle.PicklingError, TypeError, AttributeError):
             packed = b"solutions"
         if b"solutions" in packed:
-            raise NotData(f"a {type(item).__name__}, which cannot be copied into a student's notebook")
+            raise NotData(f"a {type(item).__name__}, whose class the notebook has to define too, under that name")
         return Compound("pickle", name=base64.b64encode(packed).decode())
 
 

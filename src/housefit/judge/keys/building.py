@@ -6,8 +6,10 @@ import sys
 import textwrap
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,8 @@ from ...checking.observe.trials import Caller, quietly, run_trial
 from ...checking.values import Compound, Value, size_of
 from ...libraries import imported_by
 from ...stand_ins import pack
-from ..authoring import Case, Declared, Mistake
-from .answer_key import AnswerKey, CheckedCell, KeyRequest
+from ..authoring import Case, CaseMaker, Declared, Mistake
+from .answer_key import CLASS, AnswerKey, CheckedCell, KeyRequest
 from .arguments import CourseClasses, NotData, argument_as_data, probes_from, result_as_data, training_inputs
 from .proof import Proof
 from .reference import AuthorError, Reference, authors_code, load_reference
@@ -75,6 +77,8 @@ class _Builder:
         self._reference = reference
         self._namespace = reference.namespace
         self._class_names = [name for name in request.classes if name in self._namespace]
+        handout = [cell.source for cell in request.given] + [cell.stub or "" for cell in request.cells]
+        self._given_classes = set(CLASS.findall("\n".join(handout)))
         self._classes = CourseClasses(self._class_names)
         key = Key(
             [], self._classes, notebook=request.notebook, given=request.given, points_by_hand=request.points_by_hand
@@ -129,8 +133,11 @@ class _Builder:
         for declared in declarations:
             task.mistakes += [self._known_mistake(task, _defined_name(declared), each) for each in declared.mistakes]
         functions = {name: _as_stored(self._namespace, name) for name in task.defines}
+        # A class that students write from nothing may not be there to take a method.
+        owners = {name.partition(".")[0] for name in task.defines if "." in name} - self._given_classes
         with authors_code(self._reference.path, f"copying {task.name} to stand in for a student's"):
-            self.answers.stand_ins[task.name] = pack(functions, self._class_names)
+            whole = {owner: self._namespace[owner] for owner in owners}
+            self.answers.stand_ins[task.name] = pack(whole | functions, set(self._class_names) - owners)
 
     def _cases_of(self, declared: Declared, hidden: bool) -> list[Case]:
         cases: list[Case] = []
@@ -138,7 +145,7 @@ class _Builder:
         for maker in declared.case_makers:
             place = (maker.__code__.co_filename, maker.__code__.co_firstlineno)
             with authors_code(self._reference.path, f"making the cases of {declared.name}"), quietly(int(hidden)):
-                for case in maker(generator) or ():
+                for case in self._noting_recipes(maker, generator):
                     if not isinstance(case, Mapping | Case) or len(cases) == MOST_CASES:
                         advice = f"yield each case as a dict of arguments by name, and at most {MOST_CASES} of them."
                         raise self._reference.error(place, advice)
@@ -153,6 +160,19 @@ class _Builder:
             if not cases:
                 raise self._reference.error(place, "this yields no case, so any answer would pass.")
         return cases
+
+    def _noting_recipes(self, maker: CaseMaker, generator: np.random.Generator) -> Iterator[object]:
+        def noting() -> AbstractContextManager[None]:
+            return self._classes.recipes.noting(lambda argument: argument_as_data(argument, self._classes))
+
+        with noting():
+            cases = iter(maker(generator) or ())
+        while True:
+            with noting():
+                made = list(islice(cases, 1))
+            if not made:
+                return
+            yield made[0]
 
     def _call(self, declared: Declared, case: Case) -> Call:
         assert declared.function

@@ -1,8 +1,8 @@
 """Gets an assignment's key: from the last build if nothing has changed, and otherwise from a new one."""
 
+import json
 import logging
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -15,10 +15,9 @@ from ...checking.records import dumps, loads
 from ...environment import numerical_settings
 from ...errors import HousefitError
 from ...files import digest, write_file
-from .answer_key import AnswerKey, CheckedCell, KeyRequest
+from .answer_key import CLASS, AnswerKey, CheckedCell, KeyRequest
 
 MOST_SECONDS = 600
-CLASS = re.compile(r"(?m)^(?:class +|(?=\w+ = \S*namedtuple))(\w+)")
 
 
 def answer_key(assignment: Assignment, thorough: bool = False) -> AnswerKey:
@@ -61,10 +60,17 @@ def _request(assignment: Assignment, thorough: bool) -> KeyRequest:
         " and ".join(f"{master.name}.ipynb" for master in assignment.masters),
         checked,
         [GivenCell(cell.handout.get("id", ""), cell.handout["source"]) for cell in code if cell.role != "answer"],
-        sorted({name for cell in code for name in CLASS.findall(cell.full["source"])}),
+        _class_names(assignment),
         round(assignment.points - sum(points.values()), 6),
         thorough,
     )
+
+
+def _class_names(assignment: Assignment) -> list[str]:
+    """Also those that stand in an answer, so it reads the source itself."""
+    paths = [assignment.course.source(assignment.name) / f"{master.name}.ipynb" for master in assignment.masters]
+    cells = [cell for path in paths for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    return sorted({name for cell in cells for name in CLASS.findall("".join(cell["source"]))})
 
 
 def _build(assignment: Assignment, request: KeyRequest) -> str:

@@ -50,7 +50,7 @@ def _visible_cases(task: Task, secrets: list[Value]) -> Task:
 def _form_of_variable(task: Task) -> Task:
     (case,) = task.cases
     form = form_of(case.expected)
-    if task.kind == "choice" and len(str(case.expected)) > 1:
+    if task.kind == "choice" and not (len(str(case.expected)) == 1 and str(case.expected).isalpha()):
         form = "??"
     call = Call(case.call.function, [], [], probes=[_blank(probe) for probe in case.call.probes])
     return replace(task, cases=[TestCase(call, form)], mistakes=[], form_only=True)

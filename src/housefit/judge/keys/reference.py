@@ -71,7 +71,7 @@ def authors_code(path: Path, doing: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         place, text = place_of(error, folder) or (str(path), 1), error_text(error)
         if isinstance(error, FileNotFoundError):
-            text += ". The module runs in the assignment's folder in source/, so put the file there"
+            text += ". Paths start from the assignment's folder in source/"
         wrapped = AuthorError(f"{_where(place, folder)}: {doing} raised {text}.")
         wrapped.traceback = traceback.format_exc()
         raise wrapped from None
