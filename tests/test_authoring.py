@@ -109,7 +109,7 @@ def test_right_answers_in_other_styles(lab):
         ("counts", "def counts(words): return {}", "lacks the key"),
         ("kinds", "def kinds(words): return set()", "set()"),
         ("is_dear", "def is_dear(prices): return np.False_", "`False` where `True` is right"),
-        ("model", "from sklearn.linear_model import LinearRegression\nmodel = LinearRegression()", "cannot predict"),
+        ("model", "from sklearn.linear_model import LinearRegression\nmodel = LinearRegression()", "not fitted"),
         ("model", ANSWERS["model"].replace("Regression()", "Regression(fit_intercept=False)"), "predicts other values"),
         ("totals", ANSWERS["totals"].replace("'low', 'high'", "'high', 'low'"), "column 'low', row 'a'"),
         ("counts", ANSWERS["counts"].replace("in words}", "in words} or None"), "further tests"),
