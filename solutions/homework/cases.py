@@ -15,30 +15,37 @@ HEADER = ["GrLivArea", "Street", "GarageArea", "Area", "SalePrice"]
 MANY = 200  # rows: more than a function may nest its calls
 
 MEETS_NOTHING = Edge(
-    "nothing-not-propagated", "It fails on Nothing. Before anything else, ask whether each `rows` is None."
+    "nothing-not-propagated", "It fails when a matrix is Nothing. First test whether the `rows` of each matrix is None."
 )
 NO_ERROR_TO_MEASURE = Edge(
     "nothing-not-propagated", "When the sizes do not match, or a matrix is Nothing, the result has to be None."
 )
-SIZES = Edge("no-dimension-check", "Sizes that do not match have to give Nothing. Compare all the sizes that matter.")
+SIZES = Edge(
+    "no-dimension-check", "If the sizes do not match, the result has to be Nothing. Look at which sizes you compare."
+)
 RAGGED = Edge("no-dimension-check", "Rows of different lengths have to give Nothing.")
 NOT_A_COLUMN = Edge("no-dimension-check", "Only a matrix with one column has a root mean square. Any other gives None.")
-NOT_SQUARE = Edge("square-only", "It is right only for square matrices. Keep the numbers of rows and of columns apart.")
+NOT_SQUARE = Edge(
+    "square-only",
+    "It is right only for square matrices. Look at where you use the number of rows and the number of columns.",
+)
 UNEQUAL = Edge("unequal-lengths", "It fails when the lists differ in length. Stop at the end of the shorter one.")
-NO_ROWS = Edge("no-rows-check", "No rows at all has to give Nothing: `rows` is None.")
+NO_ROWS = Edge("no-rows-check", "If there are no rows, the matrix has to be Nothing. Set `self.rows` to None.")
 SPACING = Edge(
-    "single-space-only", "Columns may be apart by several spaces or a tab. See what `split()` does with no argument."
+    "single-space-only",
+    "There may be several spaces or a tab between columns. See what `split()` does with no argument.",
 )
 DECIMALS = Edge("whole-numbers-only", "It is right for whole numbers only. The entries are floats.")
 MORE_FEATURES = Edge(
     "one-feature-only", "It is right for one feature but not for more. There is a parameter for each feature, plus one."
 )
 ZERO = Edge(
-    "zero-taken-for-nothing", "A result of 0 is a number, not Nothing. Test with `is None`, because `if not 0` is true."
+    "zero-taken-for-nothing",
+    "A result of 0 is a number, not Nothing. Test with `is None`, because `not x` is true when `x` is 0.",
 )
 REPEATS = Edge(
     "zeros-or-repeats",
-    "It fails when a value is 0, or comes twice. `if not x` is true of 0, and `.index` finds only the first match.",
+    "It fails when a value is 0 or appears twice. `not 0` is true, and `.index` finds only the first match.",
 )
 LONG = Edge("small-only", "It is right for a few rows, but not for many.")
 

@@ -53,8 +53,8 @@ def explorations() -> dict[str, Any]:
         "raw": _descend(6e-7, 150),
         "scaled": _descend(0.1, 150, scaled=True),
         "splits": {
-            "The dearest fifth": _held_out(np.quantile(PRICE, 0.8) < PRICE),
-            "A fifth from all through": _held_out(~TRAINING),
+            "The most expensive 20%": _held_out(np.quantile(PRICE, 0.8) < PRICE),
+            "20% from the whole table": _held_out(~TRAINING),
         },
         "residuals": {
             name: {"values": (each / 1000).round().astype(int).tolist(), "error": _error(each)}

@@ -27,7 +27,7 @@ def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
 add(
     zip_with,
     "operands-swapped",
-    "The arguments reach `op` the wrong way round: the item of `xs` goes first.",
+    "`op` gets its arguments in the wrong order. The item from `xs` has to be first.",
 )(lambda op, xs, ys: zip_with(op, ys, xs))
 add(zip_with, "off-by-one", "The last pair is left out.")(lambda op, xs, ys: zip_with(op, xs, ys)[:-1])
 add(zip_with, "off-by-one", "The first pair is left out. Python counts from 0.")(lambda *given: zip_with(*given)[1:])
@@ -44,19 +44,19 @@ add(zip_with, "argument-ignored", "It always adds, and never calls `op`.")(
 add(
     select_columns,
     "columns-in-file-order",
-    "The columns come in the table's order. They have to come in the order asked.",
+    "The columns are in the order of the table. They have to be in the order of `names`.",
 )(lambda table, names: select_columns(table, [name for name in table.rows[0] if name in names]))
 add(
     Dataset.select_column,
     "name-matched-loosely",
-    "It also picks columns whose name is only like the one asked. Compare with `==`.",
+    "It also picks columns with a similar name. Compare with `==`.",
 )(lambda table, name: select_columns(table, [each for each in table.rows[0] if each in name]))
 add(
     Dataset.select_column,
     "name-matched-loosely",
-    "It also picks columns whose name is only like the one asked. Compare with `==`.",
+    "It also picks columns with a similar name. Compare with `==`.",
 )(lambda table, name: select_columns(table, [each for each in table.rows[0] if name in each]))
-add(Dataset.select_column, "rows-not-lists", "Each row has to be a list, even when it holds one cell.")(
+add(Dataset.select_column, "rows-not-lists", "Each row has to be a list, even when it holds only one entry.")(
     lambda table, name: Dataset([row[0] for row in select_columns(table, [name]).rows])
 )
 for task, as_names in ((select_columns, list), (Dataset.select_column, lambda name: [name])):
@@ -96,11 +96,18 @@ add(from_string, "first-row-dropped", "`from_string` loses the first line. The t
     lambda text: from_string(text.partition("\n")[2])
 )
 
-add(from_dataset, "header-kept", "A table of numbers gives Nothing. Is its header skipped?")(lambda table: Matrix(None))
+add(from_dataset, "header-kept", "A table of numbers gives Nothing. Does `from_dataset` leave out the header?")(
+    lambda table: Matrix(None)
+)
 
-SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes one row and lists it n times."
+SHARED_ROWS = "Every row is the same list. `[[0] * m] * n` makes only one row and uses it n times."
 for task, id, message, formula in (
-    (Matrix.transpose, "not-transposed", "The matrix comes back as it was. Rows have to become columns.", lambda a: a),
+    (
+        Matrix.transpose,
+        "not-transposed",
+        "The result is the same as the input. Rows have to become columns.",
+        lambda a: a,
+    ),
     (Matrix.transpose, "aliased-rows", SHARED_ROWS, lambda a: np.tile(a.T[-1], (a.shape[1], 1))),
     (
         Matrix.__matmul__,
@@ -108,11 +115,16 @@ for task, id, message, formula in (
         "It multiplies entry by entry. Each entry of a product is a row times a column.",
         lambda a, b: a * b,
     ),
-    (Matrix.__matmul__, "operands-swapped", "That is `b @ a`. The rows come from the left matrix.", lambda a, b: b @ a),
+    (
+        Matrix.__matmul__,
+        "operands-swapped",
+        "The two matrices are swapped. Use the rows of `self` and the columns of `other`.",
+        lambda a, b: b @ a,
+    ),
     (
         Matrix.__matmul__,
         "rows-times-rows",
-        "It pairs rows with rows. The right matrix gives columns.",
+        "It multiplies rows by rows. Use the rows of `self` and the columns of `other`.",
         lambda a, b: a @ b.T,
     ),
     (Matrix.__matmul__, "result-transposed", "The result has its rows and columns swapped.", lambda a, b: (a @ b).T),
@@ -125,19 +137,24 @@ for task, id, message, formula in (
     (
         Matrix.__matmul__,
         "sum-not-reset",
-        "Each entry includes those before it. Start each sum from 0.",
+        "Each entry includes the entries before it. Start each sum from 0.",
         lambda a, b: (a @ b).cumsum(axis=1),
     ),
     (
         Matrix.__matmul__,
         "sum-not-reset",
-        "Each entry includes those before it. Start each sum from 0.",
+        "Each entry includes the entries before it. Start each sum from 0.",
         lambda a, b: (a @ b).cumsum().reshape(len(a), -1),
     ),
     (Matrix.__matmul__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b).sum(axis=0), (len(a), 1))),
     (Matrix.__matmul__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a @ b)[-1], (len(a), 1))),
-    (Matrix.__sub__, "operands-swapped", "That is `b - a`: every sign is flipped.", lambda a, b: b - a),
-    (Matrix.__sub__, "adds", "It adds the matrices.", lambda a, b: a + b),
+    (
+        Matrix.__sub__,
+        "operands-swapped",
+        "Every entry has the wrong sign. Subtract `other` from `self`.",
+        lambda a, b: b - a,
+    ),
+    (Matrix.__sub__, "adds", "It adds the matrices. It has to subtract them.", lambda a, b: a + b),
     (Matrix.__sub__, "aliased-rows", SHARED_ROWS, lambda a, b: np.tile((a - b)[-1], (len(a), 1))),
     (
         Matrix.normalize,
@@ -148,12 +165,17 @@ for task, id, message, formula in (
     (
         Matrix.normalize,
         "floor-division",
-        "The results are rounded down: `//` does that, `/` does not.",
+        "The results are rounded down. `//` rounds down, and `/` does not.",
         lambda a, n: a // n,
     ),
     (Matrix.normalize, "multiplies", "It multiplies by `n` where it should divide.", lambda a, n: a * n),
-    (Matrix.normalize, "operands-swapped", "It divides `n` by each entry.", lambda a, n: n / a),
-    (Matrix.map, "argument-ignored", "The entries come back as they were. Keep what `f` returns.", lambda a, f: a),
+    (
+        Matrix.normalize,
+        "operands-swapped",
+        "It divides `n` by each entry. It has to divide each entry by `n`.",
+        lambda a, n: n / a,
+    ),
+    (Matrix.map, "argument-ignored", "The entries are not changed. Keep what `f` returns.", lambda a, f: a),
     (
         Matrix.append_column,
         "column-first",
@@ -172,9 +194,24 @@ for task, id, message, formula in (
         "It adds a row. Add one entry to every row.",
         lambda a, v: np.insert(a, len(a), v, axis=0),
     ),
-    (Matrix.dimensions, "dimensions-swapped", "Rows come first, then columns.", lambda a: "({1},{0})".format(*a.shape)),
-    (Matrix.dimensions, "dimensions-format", "There is no space after the comma.", lambda a: str(a.shape)),
-    (Matrix.dimensions, "dimensions-format", "The two numbers go in brackets.", lambda a: "{},{}".format(*a.shape)),
+    (
+        Matrix.dimensions,
+        "dimensions-swapped",
+        "The two numbers are swapped. The number of rows comes first.",
+        lambda a: "({1},{0})".format(*a.shape),
+    ),
+    (
+        Matrix.dimensions,
+        "dimensions-format",
+        "The result must not have a space after the comma.",
+        lambda a: str(a.shape),
+    ),
+    (
+        Matrix.dimensions,
+        "dimensions-format",
+        "The two numbers have to be inside round brackets.",
+        lambda a: "{},{}".format(*a.shape),
+    ),
     (Matrix.dimensions, "dimensions-format", "The form is `(rows,columns)`.", lambda a: "{}x{}".format(*a.shape)),
     (
         gradient_descent_step,
@@ -185,7 +222,7 @@ for task, id, message, formula in (
     (
         gradient_descent_step,
         "ascent",
-        "The step goes uphill. Look at the signs: the error is the prediction minus the price.",
+        "The step goes in the wrong direction. Look at the signs: an error is the prediction minus the price.",
         lambda X, Y, p, a: p + a / len(X) * X.T @ (X @ p - Y),
     ),
     (
@@ -203,7 +240,7 @@ for task, id, message, formula in (
     (
         gradient_descent_step,
         "returns-gradient",
-        "That is the step alone. Subtract it from the parameters.",
+        "That is only the step. Subtract it from the parameters.",
         lambda X, Y, p, a: a * X.T @ (X @ p - Y) / len(X),
     ),
 ):
@@ -223,12 +260,12 @@ for id, message, rate in (
 for id, message, measure in (
     (
         "no-square-root",
-        "That is the mean of the squares. Its square root is still to be taken.",
+        "That is the mean of the squares. The square root is missing.",
         lambda e: np.mean(e**2),
     ),
     (
         "no-square-root",
-        "It halves in place of taking a root: Python reads `** 1/2` as `(… ** 1) / 2`.",
+        "It divides by 2 instead of taking a root: Python reads `** 1/2` as `(… ** 1) / 2`.",
         lambda e: np.mean(e**2) / 2,
     ),
     ("mean-subtracted", "That is the standard deviation. Do not subtract the mean.", np.std),
@@ -236,12 +273,12 @@ for id, message, measure in (
     ("no-division-by-n", "The sum of squares is not divided by the number of rows.", np.linalg.norm),
     (
         "division-outside-root",
-        "It divides after the root. The division belongs under it.",
+        "It divides after it takes the root. Divide first, and then take the root.",
         lambda e: np.linalg.norm(e) / len(e),
     ),
     (
         "absolute-error",
-        "That is the mean size. Square, then average, then take one root.",
+        "That is the mean of the absolute values. Take the mean of the squares, and then its root.",
         lambda e: np.abs(e).mean(),
     ),
     ("square-of-sum", "It squares the sum. Square each entry first.", lambda e: abs(e.sum()) / len(e) ** 0.5),
@@ -289,7 +326,7 @@ for id, message, settings in (
     ),
     (
         "argument-ignored",
-        "Its own `alpha` never reaches the step. Pass it on.",
+        "The steps use the constant `ALPHA`. Give your argument `alpha` to `gradient_descent_step`.",
         lambda steps, alpha: (steps, 6e-7),
     ),
     (
@@ -304,10 +341,14 @@ for id, message, settings in (
 for id, message, repack in (
     (
         "ones-first",
-        "The intercept comes first, so the ones do. They go last.",
+        "The intercept is the first parameter, but it has to be the last. Put the column of ones last in `X`.",
         lambda p, error: (Matrix(p.rows[::-1]), error),
     ),
-    ("pair-swapped", "The parameters come first in the pair, then the error.", lambda p, error: (error, p)),
+    (
+        "pair-swapped",
+        "The two results are swapped. Return the parameters first, and then the error.",
+        lambda p, error: (error, p),
+    ),
     (
         "error-missing",
         "It returns the parameters alone. Return the training RMSE with them.",
@@ -352,7 +393,7 @@ add(linear_regression, "wrong-start", "The parameters start from ones. Start fro
 @add(
     gradient_descent_step,
     "not-simultaneous",
-    "Each parameter's step uses the ones already moved. Work from the old values.",
+    "It changes the parameters one after another. Compute the whole step from the old values.",
 )
 def one_at_a_time(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float) -> Matrix:
     rows = list(parameters.rows or [])
@@ -361,6 +402,6 @@ def one_at_a_time(X: Matrix, Y: Matrix, parameters: Matrix, alpha: float) -> Mat
     return Matrix(rows)
 
 
-@add(linear_regression, "stale-error", "The error is that of the step before the last. Measure it after the loop.")
+@add(linear_regression, "stale-error", "The error is measured before the last step. Measure it after the loop.")
 def measured_too_early(table: Dataset, features: list[str], steps: int, alpha: float) -> tuple[Matrix, float]:
     return linear_regression(table, features, steps, alpha)[0], linear_regression(table, features, steps - 1, alpha)[1]

@@ -13,12 +13,12 @@ Version = Callable[..., Any]
 
 FRACTION = "Look at the fraction in front of the sum."
 NO_M = f"The sum is never divided by the number of examples. {FRACTION}"
-FIXED_M = "It divides by a fixed number of examples. Work out `m` from the arguments."
+FIXED_M = "It divides by a fixed number of examples. Find `m` from the size of the arguments."
 BROADCAST = (
-    "A column minus a flat array is an (m, m) table: every prediction minus every price. "
-    "Print the shapes of the two before you subtract."
+    "It subtracts every price from every prediction, because a column minus a flat array is an (m, m) table. "
+    "Give the two arrays the same shape before you subtract."
 )
-GLOBALS = "It reads the notebook's training data in place of its own arguments `X` and `y`."
+GLOBALS = "It reads the notebook's training data instead of its own arguments `X` and `y`."
 RATES = (0.001, 0.01, 0.02, 0.03, 0.04, 0.1, 1)
 
 
@@ -50,13 +50,13 @@ cost(
 cost("m-missing", NO_M, lambda factor, theta, X, y: factor * cost_lin(theta, X, y) * len(X), (1, 2))
 cost(
     "absolute-error",
-    "It adds up the sizes of the errors. The cost adds up their squares.",
+    "It adds up the absolute values of the errors. The cost adds up their squares.",
     lambda divisor, *given: np.abs(errors(*given)).mean() / divisor,
     (1, 2),
 )
 cost(
     "not-squared",
-    "The errors are not squared, so high and low ones cancel.",
+    "The errors are not squared, so positive and negative errors cancel.",
     lambda divisor, *given: errors(*given).mean() / divisor,
     (1, 2),
 )
@@ -68,7 +68,7 @@ cost(
 )
 cost(
     "root-taken",
-    "It takes a square root, and the cost has none.",
+    "It takes a square root. The formula for the cost has no square root.",
     lambda factor, *given: np.sqrt(factor * cost_lin(*given)),
     (0.25, 0.5, 1, 2),
 )
@@ -76,17 +76,17 @@ cost("broadcast", BROADCAST, lambda divisor, *given: (all_pairs(*given) ** 2).me
 cost("broadcast", BROADCAST, lambda divisor, *given: (all_pairs(*given) ** 2).mean(axis=0).sum() / divisor, (1, 2))
 cost(
     "norm-not-squared",
-    "It uses the length of the errors. The cost needs that length squared.",
+    "It uses the norm of the errors, which includes a square root. The cost has no square root.",
     lambda theta, X, y: np.linalg.norm(errors(theta, X, y)) / (2 * len(X)),
 )
 cost(
     "not-summed",
-    "It gives a value for each example. The cost is one number: their sum.",
+    "It gives a value for each example. Add these values, because the cost is one number.",
     lambda theta, X, y: errors(theta, X, y) ** 2 / (2 * len(X)),
 )
 cost(
     "errors-centred",
-    "It measures how the errors vary around their own mean, not around zero.",
+    "It subtracts the mean error before it squares. Square the errors themselves.",
     lambda *given: errors(*given).var() / 2,
 )
 cost(
@@ -99,22 +99,22 @@ cost(
 gradient("m-missing", NO_M, lambda theta, X, y: grad_lin(theta, X, y) * len(X))
 gradient(
     "gradient-sign",
-    "Every sign is flipped. The error is the prediction minus the price.",
+    "Every entry has the wrong sign. The error is the prediction minus the price.",
     lambda *given: -grad_lin(*given),
 )
 gradient(
     "gradient-factor",
-    "That is exactly twice the gradient. The ½ and the square's 2 cancel.",
+    "That is exactly twice the gradient. The formula divides the sum by m, and has no 2 in it.",
     lambda *given: 2 * grad_lin(*given),
 )
 gradient(
     "gradient-factor",
-    "That is exactly half the gradient. The ½ and the square's 2 cancel.",
+    "That is exactly half the gradient. The formula divides the sum by m, and has no 2 in it.",
     lambda *given: grad_lin(*given) / 2,
 )
 gradient(
     "gradient-collapsed",
-    "It is one number. Sum over the examples only, and keep an entry for each parameter.",
+    "It gives only one number. Add over the examples only, and keep one entry for each parameter.",
     lambda combine, *given: combine(grad_lin(*given)),
     (np.sum, np.mean),
 )
@@ -125,19 +125,19 @@ gradient(
 )
 gradient(
     "returns-step",
-    "That is the next `theta`. Return the gradient alone; the loop takes the step.",
+    "That is the next `theta`. Return only the gradient. The loop in Task 4 takes the step.",
     lambda alpha, theta, X, y: theta - alpha * grad_lin(theta, X, y),
     RATES,
 )
 gradient(
     "alpha-in-gradient",
-    "It is already multiplied by a learning rate. That belongs in the loop.",
+    "The gradient is multiplied by a learning rate. Do that in the loop of Task 4, and not here.",
     lambda alpha, *given: alpha * grad_lin(*given),
     RATES[:-1],
 )
 gradient(
     "feature-missing",
-    "It is the mean error. Each error has to be multiplied by its example's feature.",
+    "It gives the mean error. Multiply each error by the feature of the same example first.",
     lambda for_each, theta, X, y: np.full(X.shape[1] if for_each else 1, errors(theta, X, y).mean()),
     (False, True),
 )
@@ -178,14 +178,14 @@ def add_shared_mistakes(right: Any) -> None:
     both("first-example-only", "Only the first example counts. Is `return` inside the loop?", summed_over(slice(1)))
     both(
         "last-example-only",
-        "Only the last example counts. Each pass of the loop has to add to the total.",
+        "Only the last example counts. The loop has to add every example to the total.",
         summed_over(slice(-1, None)),
     )
     both("uses-globals", GLOBALS, lambda theta, X, y: right(theta, TRAIN_X, TRAIN_Y))
     both("uses-globals", GLOBALS, lambda theta, X, y: right(theta, TRAIN_X, TRAIN_Y) * len(TRAIN_X) / len(X))
     both(
         "uses-globals",
-        "It reads the notebook's `train_y` in place of its own argument `y`.",
+        "It reads the notebook's `train_y` instead of its own argument `y`.",
         lambda theta, X, y: right(theta, X, TRAIN_Y[: len(X)]),
     )
     both(
