@@ -298,6 +298,11 @@ add(
     "The sizes do not match somewhere, so a product or a difference became Nothing. Print the `dimensions()` of each.",
 )(lambda X, Y, p: None)
 add(
+    root_mean_square_error,
+    "sizes-do-not-match",
+    "The sizes do not match, so the product became Nothing. `parameters` is already a column and needs no transpose.",
+)(lambda X, Y, p: root_mean_square_error(X, Y, p.transpose()))
+add(
     gradient_descent_step,
     "sizes-do-not-match",
     "The sizes do not match somewhere, so the result became Nothing. Print the `dimensions()` of each step.",

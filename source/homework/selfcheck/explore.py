@@ -218,7 +218,7 @@ def your_scaled_line(steps: int, alpha: float) -> None:
     if gap < REACHED:
         title = "You have reached the least-squares line"
     else:
-        title = f"Your line is about {gap:,.1f} dollars from the least-squares line"
+        title = f"Your line is about {np.ceil(gap):,.0f} dollars from the least-squares line"
     figure = Figure(figsize=(6.5, 4))
     axes = figure.subplots()
     axes.scatter(area, price / 1000, s=5, color=BLUE, alpha=0.3)

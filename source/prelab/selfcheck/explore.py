@@ -50,7 +50,7 @@ def a_line(intercept: float, slope: float) -> None:
     _draw_line(axes, (intercept, slope), color="black", label="your line")
     cost = _costs((intercept, slope))
     axes.set(xlabel=ROOMS, ylabel=PRICE, title=f"This line has a cost of {cost:.1f}")
-    axes.legend()
+    axes.legend(loc="upper left")
     show_figure(
         figure,
         f"Price against rooms with your line, whose cost is {cost:.1f}. Vertical bars show some errors.",
@@ -182,7 +182,7 @@ def contours() -> None:
     axes.legend(loc="lower left")
     show_figure(
         figure,
-        "The descent reaches a narrow valley in ten steps. It moves slowly along it, and stops before the lowest point.",
+        "The descent reaches a narrow valley in ten steps. It then moves slowly, and stops before the lowest point.",
     )
 
 
