@@ -1,0 +1,1 @@
+"""Checks a notebook against a key. It is shipped to students as their self-check, so it holds no answers."""

@@ -1,0 +1,1 @@
+"""What a student sees of the checks, in their own notebook."""
