@@ -135,9 +135,12 @@ degree_plot.mistake("The models were fitted on `train`. Fit them on `small`.", "
 degree_plot.mistake("One line shows the error on `test`. Use `validation`.", "used-the-test-set")(
     lambda: draw_errors(SMALL, SMALL, TEST)
 )
+degree_plot.mistake("The training RMSE is measured on `train`. Measure it on `small`.", "measured-on-train")(
+    lambda: draw_errors(SMALL, TRAIN, VALIDATION)
+)
 
 NOT_LOWEST = "Another degree has a lower validation RMSE. Print the numbers and compare them."
-best_degree = choice("b", {"a": NOT_LOWEST, "c": NOT_LOWEST, "d": "Only its training RMSE is low. It overfits."})
+degree_choice = choice("b", {"a": NOT_LOWEST, "c": NOT_LOWEST, "d": "Only its training RMSE is low. It overfits."})
 
 
 def cross_validated(rows: pd.DataFrame, scoring: str = "neg_root_mean_squared_error") -> dict[float, float]:
@@ -175,9 +178,12 @@ final_rmse.mistake("This is the error on `validation`. Measure it on `test`.", "
 final_rmse.mistake("The model was fitted on `train`. Fit it on `small`.", "fitted-on-train")(
     lambda: error(chosen_model(), TRAIN, TEST)
 )
+final_rmse.mistake("This uses the last `alpha` in the list. Take the one with the lowest error.", "last-alpha")(
+    lambda: error(make_model(4, ALPHAS[-1]), SMALL, TEST)
+)
 
 SEE_THE_GAP = "Compare the gap between the two lines in each picture, at 400 houses and further to the right."
-more_houses = choice("c", {"a": SEE_THE_GAP, "b": "A model that underfits has a high training RMSE.", "d": SEE_THE_GAP})
+data_choice = choice("c", {"a": SEE_THE_GAP, "b": "A model that underfits has a high training RMSE.", "d": SEE_THE_GAP})
 
 
 def explorations() -> dict[str, Any]:

@@ -147,7 +147,7 @@ def test_the_blank_handout_earns_nothing(assess):
     ("sample", "mistakes"),
     [
         ("pandas-style", {}),
-        ("trusts-the-training-error", {"validation_rmse": "training-error", "best_degree": "chose-d"}),
+        ("trusts-the-training-error", {"validation_rmse": "training-error", "degree_choice": "chose-d"}),
         ("forgot-ddof", {"standardize": "sample-deviation"}),
         ("negative-scores", {"cv_errors": "negative-scores"}),
         ("wrong-rows", {"clean": "dropped-early", "price_histogram": "all-the-sales"}),
