@@ -32,7 +32,7 @@ TASKS = (
     ),
     (
         "prices",
-        "a plot\n\nDraw a scatter plot of price (up the side) against area.",
+        "a plot\n\nDraw a scatter plot of price (on the vertical axis) against area.",
         "",
         'homes.plot.scatter("area", "price")\nplt.show()',
     ),
