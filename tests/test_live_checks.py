@@ -55,7 +55,7 @@ def test_a_right_plot_in_a_cell_that_was_deleted(start, front_end):
     student.run("scatter", "plt.scatter(y, x)")
     said = student.check("scatter")
     assert said.state == "wrong" or "the cell that ran as [" in said.text
-    assert "wrong way round" in said.text
+    assert "are swapped" in said.text
 
 
 @everywhere
@@ -94,7 +94,7 @@ def test_the_summary_counts_what_is_waiting(start, assess):
     student = start("zip_with")
     student.type("constructors", "raise NotImplementedError()")
     student.run_down_to("predictions")
-    earned, waiting, lost = map(float, re.findall(r"([\d.]+) (?:of 10 e|wai|lost)", student.summary().split("\n")[0]))
+    earned, waiting, lost = map(float, re.findall(r"([\d.]+) (?:of 10 e|wai|still)", student.summary().split("\n")[0]))
     assert (earned, waiting, lost) == (2, 7.5, 0.5)
     assert sum(mark.share for mark in assess(student.notebook, "homework").marks) == len(others) - 1
 

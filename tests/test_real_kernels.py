@@ -71,7 +71,9 @@ def test_the_checks_speak_plainly(tmp_path):
     assert "NameError at the line `return X @ thetta`" in said["test_grad_lin"]
     assert "Waiting: cost_plot (Task 5). This needs `grad_lin`" in said["test_cost_plot"]
     assert "Not attempted" in said["test_fit_plot"]
-    assert said["summary"].startswith("Points: 0.5 of 2 earned, 0.5 waiting for other tasks, 1 lost so far.")
+    assert said["summary"].startswith(
+        "Points: 0.5 of 2 earned, 0.5 waiting for other tasks, 0.5 still to do, 0.5 lost."
+    )
     assert "`prelab.ipynb`" in said["summary"]
 
 
