@@ -69,7 +69,7 @@ clean.mistake("A row with a missing value is still there. Return the result of `
 )
 
 
-@plot
+@plot(same_bins=True)
 def price_histogram() -> None:
     plt.hist(TRAIN["SalePrice"], bins=30)
 
