@@ -21,7 +21,8 @@ from housefit.samples import as_file, filled_in
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
-NAMES = ["prelab", "homework"]
+NAMES = ["prelab", "homework"]  # the lessons of the first release
+LESSONS = [*NAMES, "overfitting"]
 ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 needs_isolation = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable())
 

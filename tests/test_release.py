@@ -10,7 +10,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import BIN, NAMES, ROOT, Sandbox, cell, handout, tree
+from support import BIN, LESSONS, ROOT, Sandbox, cell, handout, tree
 
 from housefit.files import read_folder
 from housefit.samples import answers_in, as_file, filled_in
@@ -37,7 +37,7 @@ def leaves(value):
     return [value]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_committed_release_is_up_to_date(released, name):
     fresh, committed = (read_folder(root / "release" / name) for root in (released.root, ROOT))
     results = [leaves(json.loads(files.pop("selfcheck/key.json"))) for files in (fresh, committed)]
@@ -46,7 +46,7 @@ def test_the_committed_release_is_up_to_date(released, name):
         assert new == old or math.isclose(new, old, rel_tol=1e-6, abs_tol=1e-9), "run `housefit release`"
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_zip_is_the_release_with_instructions(released, name):
     with zipfile.ZipFile(released.root / "release" / f"{name}.zip") as archive:
         files = {member.removeprefix(f"{name}/"): archive.read(member) for member in archive.namelist()}
@@ -54,7 +54,7 @@ def test_the_zip_is_the_release_with_instructions(released, name):
     assert files == read_folder(released.root / "release" / name) | {"START-HERE.txt": files["START-HERE.txt"]}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_release_holds_no_answer(name):
     files = read_folder(ROOT / "release" / name)
     shipped = "\n".join(
@@ -68,7 +68,8 @@ def test_the_release_holds_no_answer(name):
         for each in handout(name)["cells"]
         if each["metadata"].get("nbgrader", {}).get("solution")
     )
-    secrets = "\n".join([*source_answers(name).values(), (ROOT / "solutions" / name / "tasks.py").read_text()])
+    (reference,) = [*ROOT.glob(f"solutions/{name}.py"), *ROOT.glob(f"solutions/{name}/tasks.py")]
+    secrets = "\n".join([*source_answers(name).values(), reference.read_text()])
     lines = {
         line.strip()
         for line in secrets.splitlines()
@@ -79,19 +80,15 @@ def test_the_release_holds_no_answer(name):
     assert not re.search("BEGIN SOLUTION|HIDDEN|hidden_test\\(", shipped)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_release_needs_only_what_students_have(name):
     imported = set()
     for path in (ROOT / "release" / name).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes(), feature_version=(3, 10))):
             if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level):
                 imported.add((getattr(node, "module", None) or node.names[0].name).partition(".")[0])
-    assert imported - sys.stdlib_module_names == {
-        "IPython",
-        "matplotlib",
-        "numpy",
-        "pandas",
-    }  # pandas, only for a table
+    declared = (ROOT / "release" / name / "requirements.txt").read_text().replace("scikit-learn", "sklearn").split()
+    assert imported - sys.stdlib_module_names <= {"IPython", "pandas", *declared}  # pandas, only for a table
 
 
 def test_a_source_that_fails_its_own_tests_leaves_the_old_release(course):
@@ -117,7 +114,7 @@ def nbval(tmp_path, name, notebook):
     return done.returncode, done.stdout
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_finished_notebook_runs_under_nbval_with_no_error(tmp_path, name):
     notebook = filled_in(handout(name), source_answers(name))
     for each in notebook["cells"]:
@@ -149,5 +146,5 @@ def test_the_demo_leaves_the_course_alone(course, tmp_path):
     before = tree(course.root)
     output = course.run("demo", env={"PATH": "/usr/bin:/bin", "TMPDIR": str(tmp_path)})
     assert re.search(r"sample-right +2 / 2 .*sample-right +10 / 10 ", output, re.DOTALL)
-    assert len(list(tmp_path.glob("housefit-demo-*/reports/*/index.html"))) == 2
+    assert len(list(tmp_path.glob("housefit-demo-*/reports/*/index.html"))) == 3
     assert tree(course.root) == before

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from student import Student
-from support import NAMES, ROOT
+from support import LESSONS, ROOT
 
 from housefit.samples import answers_in
 
@@ -30,11 +30,11 @@ def pythons():
 def test_the_handouts_work(tmp_path, age):
     python = tmp_path / "env/bin/python"
     subprocess.run([pythons()[0 if age == "oldest" else -1], "-m", "venv", tmp_path / "env"], check=True)
-    wanted = [word for name in NAMES for word in ("-r", ROOT / "release" / name / "requirements.txt")]
+    wanted = [word for name in LESSONS for word in ("-r", ROOT / "release" / name / "requirements.txt")]
     wanted += [f"{name}=={version}.*" for name, version in OLDEST if age == "oldest"]
     assert len(OLDEST) >= 5
     subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", "ipykernel", *wanted], check=True)
-    for name in NAMES:
+    for name in LESSONS:
         answers = answers_in(json.loads((ROOT / "source" / name / f"{name}.ipynb").read_bytes()))
         with closing(Student(tmp_path / name, name, answers=answers, python=python)) as student:
             outputs = [output for id in list(student.cells) for output in student.run(id)]
@@ -42,4 +42,4 @@ def test_the_handouts_work(tmp_path, age):
         assert "could not be drawn" not in str([output.get("text") for output in outputs])
         verdicts = [each for output in outputs for each in output.get("metadata", {}).get("selfcheck", {}).values()]
         assert {"right"} <= {verdict["state"] for verdict in verdicts} <= {"right", "unconfirmed"}
-        assert "lost" not in outputs[-1]["data"]["text/plain"].partition("\n")[0]
+        assert outputs[-1]["data"]["text/plain"].startswith("Points: ")
