@@ -6,11 +6,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .checking.display.exploring import BLUE, GREEN, GREY, ORANGE, RED, exploration, show_figure
+from .checking.observe.definitions import is_stub
 from .checking.observe.randomness import same_random_numbers
 
 from . import check  # type: ignore[attr-defined]  # the release writes that file
 
 AREA, PRICE, ERROR = "GrLivArea (sq ft)", "SalePrice (thousands of dollars)", "RMSE (thousands of dollars)"
+REACHED = 1  # dollars: two lines whose predictions are typically this close count as the same
 
 
 def _stored(name: str) -> Any:
@@ -35,7 +37,7 @@ def a_line(slope: float, intercept: float) -> None:
     above = f"{np.mean(price > predicted):.0%} of the houses lie above this line"
     axes.set(xlabel=AREA, ylabel=PRICE, title=above)
     axes.legend(loc="upper left")
-    show_figure(figure, f"Price against living area, rising in a widening fan. {above}.")
+    show_figure(figure, f"Prices rise with living area, and vary more for large houses. {above}.")
 
 
 @exploration
@@ -47,15 +49,13 @@ def holding_out() -> None:
     for axes, (name, split) in zip(panels, _stored("splits").items(), strict=True):
         axes.scatter(*np.delete(houses, split["held"], axis=0).T, s=5, color=GREY, alpha=0.3, label="training")
         axes.scatter(*houses[split["held"]].T, s=9, marker="^", color=GREEN, label="evaluation")
-        errors = (
-            f"typical error: {split['training'] / 1000:.0f}k training, {split['evaluation'] / 1000:.0f}k evaluation"
-        )
+        errors = f"RMSE: training {split['training']:,.0f}, evaluation {split['evaluation']:,.0f}"
         axes.set(xlabel=AREA, title=f"{name}\n{errors}")
     panels[0].set_ylabel(PRICE)
     panels[0].legend(loc="upper left")
     show_figure(
         figure,
-        "With the dearest houses put aside the two errors are far apart. With an even sample they are close.",
+        "With the most expensive houses held out, the two errors are far apart. With an even sample they are close.",
     )
 
 
@@ -69,14 +69,15 @@ def learning_rates() -> None:
         falls = errors[-1] < errors[0]
         axes.plot(errors, color=BLUE if falls else RED)
         axes.set(
-            title=f"α = {alpha}\n" + (f"ends at {errors[-1]:.0f}" if falls else "diverges"),
+            title=f"α = {np.format_float_positional(float(alpha))}\n"
+            + (f"ends at {errors[-1]:.0f}" if falls else "diverges"),
             xlabel="Step",
             ylim=(0, 500),
         )
     panels[0].set_ylabel(ERROR)
     show_figure(
         figure,
-        "Error against step at four rates: the smallest is slow, the middle two settle, the largest diverges.",
+        "Error against step at four rates: the smallest is slow, the middle two become flat, the largest diverges.",
     )
 
 
@@ -85,16 +86,16 @@ def scaling() -> None:
     """The intercept during descent on raw areas, and on areas shifted to mean 0 and scaled to spread 1."""
     figure = Figure(figsize=(6.5, 3.8))
     axes = figure.subplots()
-    for name, style, colour in (("raw", "-", BLUE), ("scaled", "--", ORANGE)):
+    for name, areas, style, colour in (("raw", "unscaled", "-", BLUE), ("scaled", "scaled", "--", ORANGE)):
         path = _stored(name)
-        label = f"{name}: ends at \\${path['intercepts'][-1]:,.2f}, RMSE \\${path['errors'][-1]:,.0f}"
+        label = f"{areas}: ends at \\${path['intercepts'][-1]:,.2f}, RMSE \\${path['errors'][-1]:,.0f}"
         axes.plot(path["intercepts"], style, color=colour, label=label)
     axes.set(xlabel="Step", ylabel="Intercept (dollars)")
     axes.legend(loc="center right")
     show_figure(
         figure,
-        "On raw areas the intercept stays under a dollar. "
-        "On scaled areas it settles at its best value within 60 steps.",
+        "On unscaled areas the intercept stays under a dollar. "
+        "On scaled areas it is close to its best value after 60 steps.",
     )
 
 
@@ -116,7 +117,7 @@ def residuals() -> None:
     panels[0].legend(loc="lower left")
     show_figure(
         figure,
-        "Residuals fan out as houses get larger. Three very large houses sold for far less than predicted.",
+        "Residuals spread out as houses get larger. Three very large houses sold for far less than predicted.",
     )
 
 
@@ -135,25 +136,97 @@ def _compare(errors: dict[str, list[float]]) -> None:
     show_figure(figure, "RMSE in dollars. " + " ".join(lines))
 
 
+def _is_ready(*steps: str) -> bool:
+    """Whether the student's functions work. If not, it says which one to finish."""
+    missing = check.unfinished() or [name for name in steps if not _is_written(name)]
+    if missing:
+        print(f"This uses your own functions. Run it again when `{missing[0]}` passes its check.")
+    return not missing
+
+
+def _is_written(name: str) -> bool:
+    definition = check.recorder.namespace.get(name)
+    return definition is not None and not is_stub(definition)
+
+
+def _own_split() -> Any:
+    """A random split has to choose the same rows here as it does inside `_own_fit`."""
+    with same_random_numbers():
+        return check.recorder.namespace["houses"].split(0.2)
+
+
+def _own_fit(features: list[str]) -> Any:
+    names = check.recorder.namespace
+    with same_random_numbers():
+        return names["linear_regression"](names["houses"], features)
+
+
+def _columns(dataset: Any, *names: str) -> np.ndarray:
+    header, *body = dataset.rows
+    return np.array([[float(row[header.index(name)]) for row in body] for name in names])
+
+
+def _typical(errors: np.ndarray) -> float:
+    return float(np.linalg.norm(errors) / np.sqrt(len(errors)))
+
+
 @exploration
 def one_feature_or_two() -> None:
     """Fit both models with your own functions, and measure each on both parts of your split."""
-    names = check.recorder.namespace
-    if unfinished := check.unfinished():
-        print(f"This uses your own functions. Come back when `{unfinished[0]}` passes its check.")
+    if not _is_ready():
         return
-    errors = {}
+    errors, evaluation = {}, _own_split()[1]
     for features in (["GrLivArea"], ["GrLivArea", "GarageArea"]):
-        # A random split has to put the same rows aside here as it does inside the regression.
-        with same_random_numbers():
-            parameters, training_error = names["linear_regression"](names["houses"], features)
-        with same_random_numbers():
-            evaluation = names["houses"].split(0.2)[1]
-        X, Y = (
-            names["Matrix"].from_dataset(evaluation.select_columns(columns)) for columns in (features, ["SalePrice"])
-        )
-        errors[" and ".join(features)] = [
-            training_error,
-            names["root_mean_square_error"](X.append_column(1.0), Y, parameters),
-        ]
+        parameters, training_error = _own_fit(features)
+        *slopes, intercept = np.ravel(parameters.rows)
+        columns = _columns(evaluation, *features, "SalePrice")
+        errors[" and ".join(features)] = [training_error, _typical(slopes @ columns[:-1] + intercept - columns[-1])]
     _compare(errors)
+
+
+@exploration
+def your_held_out_error() -> None:
+    """Train your model, and measure it with your own `held_out_error`."""
+    if not _is_ready("held_out_error"):
+        return
+    training, evaluation = _own_split()
+    parameters, training_error = _own_fit(["GrLivArea"])
+    error = check.recorder.namespace["held_out_error"](evaluation, ["GrLivArea"], parameters)
+    if not isinstance(error, int | float):
+        print("Your `held_out_error` did not return a number. Read what its check says.")
+        return
+    print(f"RMSE on your {len(training.rows) - 1:,} training rows: {training_error:,.0f} dollars")
+    print(f"RMSE on your {len(evaluation.rows) - 1:,} evaluation rows: {error:,.0f} dollars")
+
+
+@exploration
+def your_scaled_line(steps: int, alpha: float) -> None:
+    """The line of your own `scaled_line`, beside the least-squares line of your training rows."""
+    if not _is_ready("standardize", "scaled_line"):
+        return
+    training = _own_split()[0]
+    area, price = _columns(training, "GrLivArea", "SalePrice")
+    own, best = check.recorder.namespace["scaled_line"](training, steps, alpha), np.polyfit(area, price, 1)
+    if np.shape(own) != (2,):
+        print("Your `scaled_line` did not return two numbers. Read what its check says.")
+        return
+    with np.errstate(all="ignore"):
+        gap = _typical(np.polyval(own, area) - np.polyval(best, area))
+    if not gap < 10 * price.max():
+        print("Your line is very far from the houses. If `scaled_line` passes its check, use a smaller `alpha`.")
+        return
+    if gap < REACHED:
+        title = "You have reached the least-squares line"
+    else:
+        title = f"Your line is about {np.ceil(gap):,.0f} dollars from the least-squares line"
+    figure = Figure(figsize=(6.5, 4))
+    axes = figure.subplots()
+    axes.scatter(area, price / 1000, s=5, color=BLUE, alpha=0.3)
+    ends, labels = np.array([0, area.max()]), []
+    for name, line, style, colour in (("least squares", best, "-", "black"), ("your line", own, "--", ORANGE)):
+        labels.append(f"{name}: slope {line[0]:.2f}, intercept {line[1]:,.0f}")
+        axes.plot(ends, np.polyval(line, ends) / 1000, style, color=colour, linewidth=2, label=labels[-1])
+    axes.set(xlabel=AREA, ylabel=PRICE, title=title)
+    axes.margins(y=0.15)
+    axes.legend(loc="upper left")
+    show_figure(figure, f"{title}. The two lines are {' and '.join(labels)}.")

@@ -109,16 +109,16 @@ def _judge_marks(
     for model in models:
         if shows(model[0] * AREAS + model[1]):
             return wrong(
-                "The marks follow your model, but it is far from the houses. Look at `steps` and `alpha`.",
+                "The markers show your model, but it is far from the real prices. Look at `steps` and `alpha`.",
                 "poor-fit",
             )
         if shows(model[1] * AREAS + model[0]):
             return wrong(
-                "The slope and the intercept are swapped. The ones come last, so the intercept does too.",
+                "The slope and the intercept are swapped. The slope is the first parameter.",
                 "slope-intercept-swapped",
             )
         if shows((model[0] * AREAS + model[1])[::-1]):
-            return wrong("The two prices are marked at each other's areas.", "predictions-swapped")
+            return wrong("The prices for 1,000 and 2,000 sq ft are swapped.", "predictions-swapped")
         if any(shows((model[0] * AREAS + model[1]) * factor, ROUNDING * factor) for factor in (1e3, 1e-3)):
             return wrong("The houses and the predictions are in different units, by a factor of 1,000.", "mixed-units")
     verdict = wrong(
@@ -132,7 +132,7 @@ def _judge_marks(
 
 def _judge_data(panels: list[Panel], table: KnownPoints) -> Verdict:
     if all(len(each.points) <= FEW or each.straight() for panel in panels for each in panel.series):
-        message = "The houses are not drawn. Plot `SalePrice` against `GrLivArea` under your predictions."
+        message = "The houses are not drawn. Plot `SalePrice` against `GrLivArea` in the same figure."
         return wrong(message, "data-missing")
     fault = fault_in([Panel([Layer("markers", table.rows)])], panels, Options(enough=ENOUGH, any_units=True))
     return fault or wrong("The houses have to be in one panel.", "drawn-apart")

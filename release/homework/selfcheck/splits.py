@@ -15,12 +15,14 @@ def judge_split(parts: Any, dataset: Any, share: float) -> Verdict | bool:
     if any(rows[:1] != [header] for rows in tables):
         return wrong("Both parts have to start with the header.", "header-dropped")
     if any(header in rows[1:] for rows in tables):
-        return wrong("The header is among the rows of one part. Set it aside before you split.", "header-duplicated")
+        return wrong(
+            "The header is among the rows of one part. Take it out before you split the rows.", "header-duplicated"
+        )
     place = {str(row): index for index, row in enumerate(body)}
     training, evaluation = ([place.get(str(row)) for row in rows[1:]] for rows in tables)
     counts = Counter(training + evaluation)
     if None in counts:
-        return wrong("A part holds rows that are not in the table. Move the rows whole and unchanged.")
+        return wrong("A part holds rows that are not in the table. Do not change the rows.")
     if max(counts.values(), default=0) > 1:
         return wrong("Some rows come back twice. Each row goes in exactly one part.", "split-repeats-row")
     if len(counts) < len(body):
@@ -32,18 +34,18 @@ def judge_split(parts: Any, dataset: Any, share: float) -> Verdict | bool:
     if abs(len(evaluation) - wanted) > 1 + 1e-9:
         if abs(len(training) - wanted) <= 1 + 1e-9:
             return wrong(
-                "The parts are the wrong way round: training comes first, and `percentage` is the evaluation's share.",
+                "The two parts are swapped. Training comes first, and `percentage` is the share for evaluation.",
                 "split-pair-swapped",
             )
         return wrong(
-            f"Asked for a share of {share:g}, it put aside {len(evaluation) / len(body):.3g} of the rows. "
-            "It has to be right to one row.",
+            f"For a share of {share:g}, it held out {len(evaluation) / len(body):.3g} of the rows. "
+            "It may be off by only one row.",
             "split-wrong-share",
         )
     for rows in (evaluation, training):
         if len({3 * index // len(body) for index in rows if index is not None}) < 3:
             return wrong(
-                "The evaluation rows are bunched together. Draw them from all through the table.",
+                "The evaluation rows are too close together. Choose them from the whole table.",
                 "split-from-one-end",
             )
     return True
@@ -65,13 +67,13 @@ def judge_training_rows(result: Any, dataset: Any, features: list[str], steps: i
         if 0 < total < 2**count and abs(total - round(total)) < 0.01 and round(total).bit_count() == size:
             readings.append((size, math.isclose(error**2 * size, int(f"{round(total):b}", 4), rel_tol=1e-6)))
     if not readings:
-        return wrong("On a table of different houses, its first step fits no choice of training rows.")
+        return wrong("On a table of different houses, its first step is not right for any choice of training rows.")
     size, error_fits = max(readings, key=lambda reading: (reading[1], -abs(reading[0] - 0.8 * count)))
     if size == count:
         return wrong("It trains on all the rows. Train on the training part only.", "trains-on-wrong-rows")
     if abs(size - 0.2 * count) <= 1:
         return wrong(
-            "It trains on the 20% that should be put aside. `split` gives the training part first.",
+            "It trains on only 20% of the rows. `split` gives the training part first.",
             "trains-on-wrong-rows",
         )
     if abs(size - 0.8 * count) > 1:

@@ -114,13 +114,13 @@ def _fault_in(
     if not np.isfinite(y).any():
         return explained("The plot is blank: `costs` holds no numbers.", cause)
     if np.ptp(y) == 0 and not (cause and history.failing):
-        question = "Does `theta` change in the loop, and is it that `theta` whose cost you record?"
+        question = "Does `theta` change in the loop, and do you compute the cost from the new `theta`?"
         return wrong(f"The cost stays at {y[0]:.5g}. {question}", "flat-cost")
     gradients = [calls.results for calls in history.calls("grad_lin") if calls.results.size]
     others = [column for table in (*(each.thetas for each in trained), *gradients) for column in table.T]
     others += [np.linalg.norm(table, axis=1) for table in gradients]
     if np.ptp(y) and any(_among(y, np.sort(sign * each)) for each in others if len(each) > 1 for sign in (1, -1)):
-        return wrong("This is the history of a parameter or of the gradient, not of the cost.", "wrong-quantity")
+        return wrong("The plot shows a parameter or the gradient. It has to show the cost.", "wrong-quantity")
     if not _falls(curve):
         return explained("The curve does not fall.", cause, "cost-not-falling")
     if len(curve) == 2:

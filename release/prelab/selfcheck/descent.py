@@ -136,9 +136,7 @@ def why_it_failed(history: RunHistory, facts: Facts) -> Verdict | None:
             return wrong("Each step goes uphill. The gradient points up, so look at the sign in your update.", "ascent")
         if "grad_lin" in history.failing:
             return wrong("Its steps are too long, and `grad_lin` is wrong. That may be the cause.")
-        return wrong(
-            "Each step jumps over the valley and lands higher than before. Make `alpha` smaller.", "divergence"
-        )
+        return wrong("Each step jumps over the lowest point, and the cost grows. Make `alpha` smaller.", "divergence")
     if descent.rows in (len(facts["rows"]), len(facts["rows"]) - facts["training_rows"]):
         rows = "all the rows" if descent.rows == len(facts["rows"]) else "the test rows"
         return wrong(f"It was trained on {rows}. Train on `train_X` and `train_y`.", "wrong-training-data")
@@ -159,8 +157,10 @@ def judge_training(history: RunHistory, facts: Facts) -> Verdict:
     lowest = min(ends, key=lambda cost: np.nan_to_num(cost, nan=np.inf), default=None)
     if lowest is None:
         cause = why_it_failed(own, facts)
-        return cause or wrong("No descent was seen. `theta` has to change in a loop, a step at a time.", "no-descent")
+        return cause or wrong("No descent was seen. Use a loop that changes `theta` in steps.", "no-descent")
     if lowest <= facts["target"]:
         return Verdict("right", f"Your descent reached a training cost of {lowest:.2f}.")
     seen = f"Your descent ended at a training cost of {lowest:.4g}. Task 6 needs at most {facts['target']}."
+    if not np.isfinite(lowest):
+        seen = "The cost of your descent became too large to compute."
     return explained(seen, why_it_failed(own, facts))

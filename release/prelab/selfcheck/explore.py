@@ -50,10 +50,10 @@ def a_line(intercept: float, slope: float) -> None:
     _draw_line(axes, (intercept, slope), color="black", label="your line")
     cost = _costs((intercept, slope))
     axes.set(xlabel=ROOMS, ylabel=PRICE, title=f"This line has a cost of {cost:.1f}")
-    axes.legend()
+    axes.legend(loc="upper left")
     show_figure(
         figure,
-        f"Price against rooms with your line, whose cost is {cost:.1f}. Upright bars show some errors.",
+        f"Price against rooms with your line, whose cost is {cost:.1f}. Vertical bars show some errors.",
     )
 
 
@@ -65,25 +65,31 @@ def tangent(slope: float) -> None:
         return _costs(np.column_stack([np.zeros(np.size(slopes)), slopes]))
 
     here, rise = cost(slope)[0], (cost(slope + 0.5) - cost(slope - 0.5))[0]
+    is_flat = round(rise) == 0
+    derivative = "about 0" if is_flat else f"{rise:+.0f}"
     slopes, near = np.linspace(min(-1, slope - 1), max(9, slope + 1)), np.array([slope - 1.2, slope + 1.2])
     figure = Figure(figsize=(6.5, 4))
     axes = figure.subplots()
     axes.plot(slopes, cost(slopes), color=BLUE, label="cost, with the intercept held at 0")
-    axes.plot(near, here + rise * (near - slope), "--", color=RED, label=f"tangent: the derivative is {rise:+.0f}")
+    axes.plot(near, here + rise * (near - slope), "--", color=RED, label=f"tangent: the derivative is {derivative}")
     axes.plot(slope, here, "o", color=RED)
-    axes.annotate("", (slope - np.sign(rise), here), (slope, here), arrowprops={"arrowstyle": "->", "lw": 2})
-    side = "right" if rise < 0 else "left"
-    axes.set(xlabel=SLOPE, ylabel=COST, title=f"Downhill is to the {side}: against the gradient's sign")
+    if is_flat:
+        title = "The tangent is flat: this is the bottom of the curve"
+    else:
+        axes.annotate("", (slope - np.sign(rise), here), (slope, here), arrowprops={"arrowstyle": "->", "lw": 2})
+        sign, side = ("negative", "right") if rise < 0 else ("positive", "left")
+        title = f"The derivative is {sign}, so downhill is to the {side}"
+    axes.set(xlabel=SLOPE, ylabel=COST, title=title)
     axes.legend(loc="upper center")
     show_figure(
         figure,
-        f"The cost is a parabola. At {slope:g} its tangent has slope {rise:.0f}, so downhill is to the {side}.",
+        f"The cost is a parabola. At a slope of {slope:g} its derivative is {derivative}. {title}.",
     )
 
 
 @exploration
 def gradient_check(intercept: float = -10, slope: float = 5) -> None:
-    """Nudge each parameter, and compare how your cost changes with what your gradient says."""
+    """Change each parameter a little, and compare how your cost changes with what your gradient says."""
     rooms, price = _training()
     X, theta = np.column_stack([np.ones(len(rooms)), rooms]), np.array([[intercept, slope]], dtype=float)
     names = check.recorder.namespace
@@ -95,13 +101,15 @@ def gradient_check(intercept: float = -10, slope: float = 5) -> None:
         measured = [(up - down) / 2e-4 for up, down in nudged]
         claimed = np.reshape(names["grad_lin"](theta, X, price), 2).astype(float)
     except Exception:
-        print("This needs a `cost_lin` and a `grad_lin` that work on a row `theta`. Come back when they do.")
+        print(
+            "This picture needs a `cost_lin` and a `grad_lin` that work when `theta` is a row. Do Tasks 2 and 3 first."
+        )
         return
     figure = Figure(figsize=(6.5, 2.8))
     axes = figure.subplots()
     for shift, values, colour, label in (
-        (0.2, measured, BLUE, "nudging cost_lin"),
-        (-0.2, claimed, ORANGE, "grad_lin"),
+        (0.2, measured, BLUE, "measured with cost_lin"),
+        (-0.2, claimed, ORANGE, "given by grad_lin"),
     ):
         axes.bar_label(axes.barh(np.arange(2) + shift, values, 0.38, color=colour, label=label), fmt="%.4f", padding=3)
     verdict = "They agree" if np.allclose(measured, claimed, rtol=1e-4) else "They differ, so at least one is wrong"
@@ -148,38 +156,53 @@ def contours() -> None:
         fontsize=8,
     )
     axes.plot(*lines.T, ".-", color=RED, label="descent at α = 0.01")
-    axes.plot(*check.key.facts["bowl"]["bottom"], "*", color=BLUE, markersize=13, label="lowest cost")
-    for index in (0, 10, len(steps) - 12, len(steps) - 1):
-        axes.annotate(f"step {steps[index]:,}", lines[index], (2, 12), textcoords="offset points", ha="center")
+    bottom = check.key.facts["bowl"]["bottom"]
+    axes.plot(*bottom, "*", color=BLUE, markersize=13)
+    for text, point, offset, colour in (
+        ("start", lines[0], (-35, 0), RED),
+        (f"step {steps[10]}", lines[10], (5, 35), RED),
+        (f"step {steps[-1]:,}: descent stops here\ncost {_costs(lines[-1]):.2f}", lines[-1], (-5, -65), RED),
+        (f"lowest cost, {_costs(bottom):.2f}: not reached", bottom, (80, 28), BLUE),
+    ):
+        axes.annotate(
+            text,
+            point,
+            offset,
+            textcoords="offset points",
+            ha="center",
+            color=colour,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
+            arrowprops={"arrowstyle": "->", "color": colour, "shrinkB": 5},
+        )
     axes.set(
         xlabel="Intercept θ₀ (thousands of dollars)",
         ylabel=SLOPE,
-        title="Each grey curve joins lines of equal cost",
+        title="All points on one grey curve have the same cost",
     )
     axes.legend(loc="lower left")
     show_figure(
         figure,
-        "The descent drops into a long narrow valley in ten steps, then crawls along it for thousands.",
+        "The descent reaches a narrow valley in ten steps. It then moves slowly, and stops before the lowest point.",
     )
 
 
 @exploration
 def scaling() -> None:
-    """Descent on raw rooms, and on rooms shifted to mean 0 and scaled to spread 1."""
+    """Descent on unscaled rooms, and on rooms shifted to mean 0 and scaled to spread 1."""
     figure = Figure(figsize=(6.5, 3.8))
     axes = figure.subplots()
     for path, style, colour, label in (
-        (_stored("rates")["0.01"], "-", BLUE, "raw rooms, α = 0.01, 15,000 steps"),
+        (_stored("rates")["0.01"], "-", BLUE, "unscaled rooms, α = 0.01, 15,000 steps"),
         (_stored("scaled"), "--", ORANGE, "scaled rooms, α = 0.1, 100 steps"),
     ):
         costs = _costs(path["lines"])
-        axes.loglog(np.add(path["steps"], 1), costs, style, color=colour, label=f"{label}: {costs[-1]:.2f}")
+        axes.loglog(np.add(path["steps"], 1), costs, style, color=colour, label=f"{label}: cost {costs[-1]:.2f}")
     _plain_ticks(axes)
     axes.set(xlabel="Step", ylabel=COST, ylim=(15, 1100))
     axes.legend()
     show_figure(
         figure,
-        "With scaled rooms the cost gets lower in under 100 steps than it does in 15,000 with raw rooms.",
+        "With scaled rooms the cost gets lower in under 100 steps than it does in 15,000 with unscaled rooms.",
     )
 
 
@@ -203,7 +226,7 @@ def least_squares() -> None:
     residuals.legend()
     show_figure(
         figure,
-        "Left: two nearly equal lines through the data. Right: residuals, with a slanted row of capped prices.",
+        "Left: two nearly equal lines. Right: the residuals, where the prices recorded as 50 form a straight row.",
     )
 
 

@@ -74,14 +74,15 @@ def _fault_in(panels: list[Panel], tracts: Tracts, history: RunHistory, facts: F
         return _fault_in_line(lines[np.nan_to_num(height(lines, facts), nan=np.inf).argmin()], history, facts)
     if with_line and not any(not each.straight() and len(each.points) > 20 for each in with_line[0].series):
         return wrong(
-            "The line has no data under it. Draw both in one figure, before any `plt.show()`.", "line-without-data"
+            "The figure has the line, but no data. Draw both in one figure, before any `plt.show()`.",
+            "line-without-data",
         )
     if with_line or not any(map(tracts.are_in, panels)):
         if any(tracts.found(panel.points())[tracts.split :].mean() >= MOST for panel in with_line or panels):
             return wrong("Only the test data is drawn. The training data has to be there.", "data-missing")
         training = Panel([Layer("markers", tracts.rows[: tracts.split])])
         return fault_in([training], with_line or panels, Options(enough=MOST)) or wrong(
-            "The training data is split up."
+            "The training data has to be in one plot."
         )
     layers = [layer for panel in panels for layer in panel.series]
     if any(len(layer.finite) < len(layer.points) for layer in layers):
@@ -98,9 +99,7 @@ def _fault_in_line(line: np.ndarray, history: RunHistory, facts: Facts) -> Verdi
     if cost <= facts["target"]:
         has_a_loop = any(run.record.loops or run.record.calls for run in history.section("train"))
         review = "The line is good, but could not be matched with a descent" if has_a_loop else ""
-        return wrong(
-            "The line fits, but it is not one that your code arrived at. Draw it from `theta`.", "not-fitted", review
-        )
+        return wrong("The line fits, but your code did not compute it. Draw it from `theta`.", "not-fitted", review)
     seen = f"Your line has a training cost of {cost:.4g}; it has to be at most {facts['target']}."
     swapped = wrong("Its slope and intercept are swapped: `theta` holds the intercept first.", "swapped-parameters")
     start = wrong("It is the line that training starts from. Draw the one that it ends with.", "untrained-line")

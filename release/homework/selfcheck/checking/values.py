@@ -17,8 +17,8 @@ Kind = Literal[
     "series",  # as a table of one column
     "table",  # `items` has an array for each column, and `labels` their names
     "index",  # `labels` are the names of its levels
-    "object",  # of one of the course's classes: `labels` are the names of its attributes
-    "model",  # `items` is what it predicts
+    "object",  # of one of the course's classes: `labels` are the names of its attributes, and `index` any recipe
+    "model",  # `items` is what it predicts, and `labels` any probabilities
     "time",  # `name` is in ISO form
     "duration",
     "complex",

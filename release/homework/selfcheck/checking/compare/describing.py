@@ -1,5 +1,7 @@
 """Values in words."""
 
+import re
+
 from ..observe.snapshots import OTHER_NAMES
 from ..values import Classes, Compound, Value, as_lists, is_number, kind_of
 
@@ -53,6 +55,10 @@ def _text(value: Value, classes: Classes, width: int) -> str:
         columns = [_nested(as_lists(column), classes, width) for column in value.items[:8]]
         pairs = zip(value.labels, columns, strict=False)
         return "DataFrame({" + ", ".join(f"{_text(name, classes, width)}: {column}" for name, column in pairs) + "})"
+    if value.kind == "object" and value.index:
+        steps = [step for step in value.index.items if isinstance(step, Compound)]
+        calls = [f".{step.name}({', '.join(_text(each, classes, width) for each in step.items)})" for step in steps]
+        return value.name + re.sub(r"^(?!\()", "()", "".join(calls).removeprefix(".__init__"))
     if value.kind == "object":
         is_empty = all(item is None for item in value.items) and value.name in classes
         return (is_empty and classes[value.name].empty_text) or f"{value.name}({', '.join(items)})"

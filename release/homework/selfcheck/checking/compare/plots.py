@@ -14,12 +14,12 @@ from .rules import Rules
 from .run_history import RunHistory
 from .verdicts import RIGHT, UNATTEMPTED, Verdict, blocked_by, from_error, wrong
 
-SWAPPED = wrong("The axes are the wrong way round: what goes along the bottom is drawn up the side.", "axes-swapped")
+SWAPPED = wrong("The horizontal and the vertical axis are swapped.", "axes-swapped")
 FAULTS = {
     Fit.ABSENT: ("wrong-kind", "The task asks for a {family}, and none is drawn."),
     Fit.OTHER_DATA: ("", "The {family} does not show the data that the task asks for."),
-    Fit.OTHER_X: ("wrong-column", "The values up the side are right, but those along the bottom are other ones."),
-    Fit.OTHER_Y: ("wrong-column", "The values along the bottom are right, but those up the side are other ones."),
+    Fit.OTHER_X: ("wrong-column", "The vertical axis shows the right values, but the horizontal axis does not."),
+    Fit.OTHER_Y: ("wrong-column", "The horizontal axis shows the right values, but the vertical axis does not."),
     Fit.OTHER_VALUES: ("wrong-values", "The {family} has the right parts, but their values are not right."),
     Fit.PAIRS_BROKEN: ("pairs-broken", "The values are real, but they are paired wrongly. Keep each row together."),
     Fit.EXTRA_ROWS: ("extra-data", "The {family} shows more rows than the task asks for."),

@@ -71,7 +71,7 @@ class RunHistory(Record):
                     and following.strip() not in given
                 ):
                     return wrong(
-                        f"Your answer stands under `{RAISE}()`, so it never runs. Delete the `raise`.", "stub-left-in"
+                        f"Your answer is below `{RAISE}()`, so it never runs. Delete the `raise`.", "stub-left-in"
                     )
         return UNATTEMPTED
 

@@ -1,5 +1,6 @@
 """The verdict on a variable: a value, or the letter of a choice."""
 
+import re
 from dataclasses import replace
 
 from ..key import Key, Task
@@ -7,6 +8,7 @@ from ..values import Compound, Value, kind_of
 from .describing import kind_in_words, show
 from .rules import Rules, ask_rule
 from .run_history import RunHistory
+from .tables import table_of
 from .values import difference, same_form
 from .verdicts import RIGHT, UNATTEMPTED, Verdict, wrong
 
@@ -55,7 +57,10 @@ def form_of(value: Value) -> Value:
         blanks: dict[str, Value] = {"number": 0, "bool": False, "str": "?"}
         return blanks.get(kind_of(value))
     if value.kind == "table":
-        return Compound("table", labels=[*(value.index.labels if value.index else []), *value.labels])
+        table = table_of(value).without_common_heading()
+        return Compound("table", labels=[*table.level_names, *table.names])
+    if value.kind == "dict":  # its keys may be part of the answer
+        return Compound("dict", shape=[bool(value.labels)])
     return Compound(value.kind, name=value.name if value.kind == "object" else "")
 
 
@@ -66,22 +71,28 @@ def _judge_form(key: Key, task: Task, value: Value) -> Verdict:
         return wrong(f"`{name}` is {got} where {wanted} is expected.", "wrong-type")
     own = form_of(value)
     if isinstance(form, Compound) and isinstance(own, Compound) and form.kind == own.kind == "table":
-        for column in form.labels:
-            if column is not None and column not in own.labels:
-                return wrong(f"`{name}` lacks the column {show(column, key.classes)}.")
+        for one, other, words in ((form, own, "lacks the column"), (own, form, "has the extra column")):
+            for column in one.labels:
+                if column is not None and column not in other.labels and not isinstance(column, Compound):
+                    return wrong(f"`{name}` {words} {show(column, key.classes)}.")
+    if isinstance(form, Compound) and isinstance(own, Compound) and own.kind == "dict" and own.shape < form.shape:
+        return wrong(f"`{name}` is empty.")
     return Verdict("unconfirmed", FORM_ONLY.format(name=name))
 
 
 def letter_of(value: Value) -> str:
-    """A choice as it is compared: "B" and "(b)" are "b"."""
-    return value.strip(" ().").casefold() if isinstance(value, str) else ""
+    """A choice as it is compared: "B", "(b)" and "b) it rises" are "b"."""
+    text = value.strip(" ().").casefold() if isinstance(value, str) else ""
+    with_words = re.fullmatch(r"([a-z]) ?[).:(] ?(?!.*\b[a-z]\))\w\w.*", text)
+    return with_words[1] if with_words else text
 
 
 def _judge_choice(task: Task, value: Value) -> Verdict:
     name, wanted = task.defines[0], letter_of(task.cases[0].expected)
     chosen = letter_of(value)
-    if not chosen or (len(wanted) == 1 and len(chosen) > 1):
-        return wrong(f'`{name}` has to be your one choice in quotes, such as `"z"`.', "wrong-type")
+    is_a_letter = len(wanted) == 1 and not wanted.isdigit()
+    if not chosen or (is_a_letter and (len(chosen) > 1 or not chosen.isalpha())):
+        return wrong(f"`{name}` has to be {'one letter' if is_a_letter else 'your choice'} in quotes.", "wrong-type")
     if task.form_only:
         return Verdict("unconfirmed", FORM_ONLY.format(name=name))
     if chosen == wanted:

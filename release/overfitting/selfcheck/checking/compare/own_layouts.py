@@ -34,7 +34,7 @@ def own_layouts(task: Task, history: RunHistory, sections: list[str]) -> list[La
         variables = {name: layout for run in history.runs for name, layout in run.record.layouts.items()}
         choices: list[list[Layout | None]] = []
         for name, layout in zip(call.names, usual, strict=True):
-            named = [each for variable, each in variables.items() if name in variable.split("_")]
+            named = [each for variable, each in variables.items() if name.lower() in variable.lower().split("_")]
             choices.append(list({repr(_form(each)): each for each in named}.values()) or [layout])
         found = list(islice(product(*choices), MOST_LAYOUTS))
     unusual = [layouts for layouts in found if list(map(_form, layouts)) != list(map(_form, usual))]

@@ -14,12 +14,12 @@ from .rules import Rules
 from .run_history import RunHistory
 from .verdicts import RIGHT, UNATTEMPTED, Verdict, blocked_by, from_error, wrong
 
-SWAPPED = wrong("The axes are the wrong way round: what goes along the bottom is drawn up the side.", "axes-swapped")
+SWAPPED = wrong("The horizontal and the vertical axis are swapped.", "axes-swapped")
 FAULTS = {
     Fit.ABSENT: ("wrong-kind", "The task asks for a {family}, and none is drawn."),
     Fit.OTHER_DATA: ("", "The {family} does not show the data that the task asks for."),
-    Fit.OTHER_X: ("wrong-column", "The values up the side are right, but those along the bottom are other ones."),
-    Fit.OTHER_Y: ("wrong-column", "The values along the bottom are right, but those up the side are other ones."),
+    Fit.OTHER_X: ("wrong-column", "The vertical axis shows the right values, but the horizontal axis does not."),
+    Fit.OTHER_Y: ("wrong-column", "The horizontal axis shows the right values, but the vertical axis does not."),
     Fit.OTHER_VALUES: ("wrong-values", "The {family} has the right parts, but their values are not right."),
     Fit.PAIRS_BROKEN: ("pairs-broken", "The values are real, but they are paired wrongly. Keep each row together."),
     Fit.EXTRA_ROWS: ("extra-data", "The {family} shows more rows than the task asks for."),
@@ -47,6 +47,8 @@ def judge_drawing(key: Key, task: Task, history: RunHistory, rules: Rules) -> Ve
         return replace(verdict, message=f"{seen} {verdict.message}".strip())
     if fault := next((run.record.fault for run in history.runs if run.record.fault), ""):
         return wrong("A figure could not be read.", "unreadable-figure", f"The grader failed on a figure: {fault}")
+    if verdict.failure:  # the rule has explained an error
+        return verdict
     if (own and own.is_stub) or not history.section(task.name):
         has_work = any(run.did_something for run in history.section(task.name))
         return verdict if has_work else history.untried(task)
@@ -101,8 +103,9 @@ def _judge_plot(key: Key, task: Task, history: RunHistory) -> Verdict:
     own = [panel for run in history.section(task.name) for panel in run.panels]
     families = {family(layer) for panel in task.panels for layer in panel.layers}
     groups = [own]
-    for run in history.runs:  # a cell that the student added elsewhere counts, unless it shows another task
-        if run.panels and not run.home and run.section != task.name:
+    other_plots = {other.name for other in key.of_kind("plot")}
+    for run in history.runs:  # a cell elsewhere counts, unless it shows another task
+        if run.panels and run.home not in other_plots and run.section != task.name:
             is_in_a_plots_section = run.section in (other.name for other in key.of_kind("plot", "step"))
             drawn = {family(layer) for panel in essentials(run.panels) for layer in panel.layers}
             if drawn <= families or not is_in_a_plots_section:

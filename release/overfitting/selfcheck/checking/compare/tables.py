@@ -57,12 +57,40 @@ class Table:
         columns = [[column[row] for row in order] for column in self.columns]
         return replace(self, columns=columns, rows=[self.rows[row] for row in order] if self.rows else [])
 
+    def without_common_heading(self) -> "Table":
+        """A pivot table may have the name of its values above all its columns."""
+        pairs = [name.items for name in self.names if isinstance(name, Compound) and len(name.items) == 2]
+        if len(pairs) != len(self.names) or len({label_of(heading) for heading, _ in pairs}) != 1:
+            return self
+        return replace(self, names=[name for _, name in pairs])
+
     def is_sorted_by_a_column(self) -> bool:
-        for column in self.columns:
-            labels = list(map(label_of, column))
-            if len(set(labels)) > 2 and labels in (sorted(labels), sorted(labels, reverse=True)):
+        return any(len(set(map(label_of, column))) > 2 and is_sorted(column) for column in self.columns)
+
+    def breaks_ties_in(self, keys: list[Value]) -> bool:
+        """Whether rows with the same key look as if they were put in order by something else."""
+        ties = [row for row in range(1, len(keys)) if keys[row] == keys[row - 1]]
+        for other in ([self.rows] if self.rows else []) + [each for each in self.columns if each is not keys]:
+            if len({label_of(other[row - 1]) < label_of(other[row]) for row in ties}) == 1:
                 return True
         return False
+
+
+def is_sorted(column: Sequence[Value]) -> bool:
+    labels = list(map(label_of, column))
+    return len(set(labels)) > 1 and labels in (sorted(labels), sorted(labels, reverse=True))
+
+
+def labelled_values(value: Value) -> Compound | None:
+    """As a dict, if it is one, or a Series, or a table of one value for each label."""
+    if not isinstance(value, Compound) or value.kind not in ("dict", "series", "table"):
+        return None
+    if value.kind == "dict":
+        return value
+    table = table_of(value)
+    if len(table.columns) == 1:
+        return Compound("dict", table.columns[0], table.rows or table.numbers)
+    return Compound("dict", table.columns[1], table.columns[0]) if len(table.columns) == 2 and not table.rows else None
 
 
 def table_of(value: Compound) -> Table:
@@ -70,6 +98,8 @@ def table_of(value: Compound) -> Table:
     assert value.index is not None
     columns = [column.items for column in value.items if isinstance(column, Compound)]
     labels, level_names = value.index.items, value.index.labels
+    if len(level_names) == 1:  # a MultiIndex may have one level
+        labels = [each.items[0] if isinstance(each, Compound) and len(each.items) == 1 else each for each in labels]
     if None in level_names:
         level_names = []
     if not level_names and all(type(label) is int for label in labels):

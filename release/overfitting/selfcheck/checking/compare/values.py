@@ -8,10 +8,11 @@ from typing import Literal
 from ..key import Options
 from ..values import Classes, Compound, Value, as_lists, is_number, kind_of
 from .describing import kind_in_words, show
-from .tables import Table, label_of, table_of
+from .tables import Table, is_sorted, label_of, labelled_values, table_of
 
 NEARLY_ZERO = 1e-9  # below this, a result is rounding error
 MODEL_TOLERANCE = 1e-4  # solvers stop at different points
+CHANCE_TOLERANCE = 0.003
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,19 @@ class _Comparison:
     classes: Classes = field(default_factory=dict)
 
     def differ(self, got: Value, wanted: Value) -> Difference | None:
+        found = self._as_they_are(got, wanted)
+        if found and found.kind == "type" and not found.where:
+            return replace(found, debatable=self._holds_the_same(got, wanted))
+        return found
+
+    def _holds_the_same(self, got: Value, wanted: Value) -> bool:
+        """Whether only the container is another: a Series for a dict, say, or an array around one number."""
+        if is_number(wanted):
+            return is_number(single := flattened(got)) and self._close(single, wanted)
+        pairs = labelled_values(got), labelled_values(wanted)
+        return None not in pairs and self._as_they_are(*pairs) is None
+
+    def _as_they_are(self, got: Value, wanted: Value) -> Difference | None:
         if not isinstance(wanted, Compound):
             return self._single(got, wanted)
         if not isinstance(got, Compound):
@@ -78,9 +92,11 @@ class _Comparison:
         if wanted.kind == "model":
             loose = replace(self, options=replace(self.options, tolerance=max(self.options.tolerance, MODEL_TOLERANCE)))
             differs = len(got.items) != len(wanted.items) or loose._cells(got.items, wanted.items) is not None
+            chances = zip(got.labels, wanted.labels, strict=False)  # many classifiers agree on the classes
+            differs = differs or any(not _is_near(one, other, CHANCE_TOLERANCE) for one, other in chances)
             return Difference("value", "predicts other values than the right model") if differs else None
         if wanted.kind == "object":
-            return self._each(got.items, wanted.items, [f"`{name}`" for name in wanted.labels])
+            return self._attributes(got, wanted)
         if wanted.kind == "tuple":
             return self._items(got.items, wanted.items, in_any_order=False)
         if got.name != wanted.name or self._items(got.items, wanted.items, in_any_order=False):
@@ -138,7 +154,7 @@ class _Comparison:
             return Difference("shape", f"has the length {len(got)} where {len(wanted)} is expected")
         found = self._each(got, wanted)
         if found and len(got) > 1 and self._in_any_order(got, wanted) is None:
-            return Difference("order", "has the right items in another order")
+            return Difference("order", "has the right items in another order", debatable=_only_ties_moved(got, wanted))
         return found
 
     def _each(self, got: Sequence[Value], wanted: Sequence[Value], places: Sequence[str] = ()) -> Difference | None:
@@ -170,31 +186,42 @@ class _Comparison:
                 return Difference("value", "does not hold the right items")
         return None
 
+    def _attributes(self, got: Compound, wanted: Compound) -> Difference | None:
+        for name in wanted.labels:
+            if name not in got.labels:
+                return Difference("labels", f"lacks the attribute `{name}`")
+        own = [got.items[got.labels.index(name)] for name in wanted.labels]
+        return self._each(own, wanted.items, [f"`{name}`" for name in wanted.labels])
+
     def _dict(self, got: Compound, wanted: Compound) -> Difference | None:
         if found := self._labels(got.labels, wanted.labels, "key"):
             return found
         by_key = dict(zip(map(label_of, got.labels), got.items, strict=True))
         places = [f"the key {show(key, self.classes)}" for key in wanted.labels]
-        return self._each([by_key[label_of(key)] for key in wanted.labels], wanted.items, places)
+        found = self._each([by_key[label_of(key)] for key in wanted.labels], wanted.items, places)
+        if not found and self.options.ordered and not _same_labels(got.labels, wanted.labels):
+            return Difference("order", "has its keys in another order", debatable=got.items == wanted.items)
+        return found
 
     def _labels(self, got: Sequence[Value], wanted: Sequence[Value], word: str) -> Difference | None:
-        for labels, others, problem in ((wanted, got, "lacks the {} {}"), (got, wanted, "has a {} {} too many")):
+        for labels, others, problem in ((wanted, got, "lacks the {} {}"), (got, wanted, "has the extra {} {}")):
             known = set(map(label_of, others))
             for label in labels:
                 if label_of(label) not in known:
                     return Difference("labels", problem.format(word, show(label, self.classes, 40)))
         if len(got) != len(wanted):
             return Difference("shape", f"has {len(got)} {word}s where {len(wanted)} are expected")
-        if self.options.ordered and list(map(label_of, got)) != list(map(label_of, wanted)):
-            return Difference("order", f"has its {word}s in another order")
         return None
 
     def _table(self, got: Table, wanted: Table, is_series: bool) -> Difference | None:
         if not is_series:
-            if got.level_names != wanted.level_names:
+            got = got.without_common_heading() if not any(map(_is_tuple, wanted.names)) else got
+            if got.level_names != wanted.level_names and not (got.level_names and wanted.level_names):
                 got, wanted = got.with_index_as_columns(), wanted.with_index_as_columns()
             if found := self._labels(got.names, wanted.names, "column"):
                 return found
+            if self.options.ordered and not _same_labels(got.names, wanted.names):
+                return Difference("order", "has its columns in another order")
             got = got.with_columns(wanted.names)
         if wanted.rows and (found := self._labels(got.rows or got.numbers, wanted.rows, "row")):
             return found
@@ -213,10 +240,14 @@ class _Comparison:
         is_like_a_dict = all(isinstance(row, str) for row in wanted.rows or [0]) and not wanted.is_sorted_by_a_column()
         if self.options.ordered is False or (self.options.ordered is None and is_like_a_dict):
             return None
+        for keys, own_keys in zip(wanted.columns, got.columns, strict=True):
+            if is_sorted(keys) and self._cells(own_keys, keys) is None:  # so only ties are in another order
+                tied = Difference("order", "has rows that tie in another order", debatable=True)
+                return tied if wanted.breaks_ties_in(keys) else None
         return Difference("order", "has the right rows in another order", debatable=self.options.ordered is None)
 
     def _rows(self, got: Table, wanted: Table, is_series: bool) -> Difference | None:
-        if wanted.rows and list(map(label_of, got.rows)) != list(map(label_of, wanted.rows)):
+        if wanted.rows and not _same_labels(got.rows, wanted.rows):
             return Difference("order", "has its rows in another order")
         for name, column, wanted_column in zip(wanted.names, got.columns, wanted.columns, strict=True):
             if (place := self._cells(column, wanted_column)) is not None:
@@ -224,6 +255,28 @@ class _Comparison:
                 found = self._wrong_value(column[place], wanted_column[place]).inside(f"row {row}")
                 return found if is_series else found.inside(f"column {show(name, self.classes)}")
         return None
+
+
+def _is_near(one: Value, other: Value, reach: float) -> bool:
+    return isinstance(one, float) and isinstance(other, float) and abs(one - other) <= reach
+
+
+def _is_tuple(value: Value) -> bool:
+    return kind_of(value) == "tuple"
+
+
+def _same_labels(got: Sequence[Value], wanted: Sequence[Value]) -> bool:
+    return list(map(label_of, got)) == list(map(label_of, wanted))
+
+
+def _only_ties_moved(got: Sequence[Value], wanted: Sequence[Value]) -> bool:
+    """Of two lists of tuples, such as words with their counts."""
+
+    def fields_of(rows: Sequence[Value]) -> list[Sequence[Value]]:
+        return list(zip(*(row.items if isinstance(row, Compound) else () for row in rows), strict=False))
+
+    pairs = zip(fields_of(got), fields_of(wanted), strict=False)
+    return all(map(_is_tuple, wanted)) and any(own == keys and is_sorted(keys) for own, keys in pairs)
 
 
 def _shape_and_cells(value: Compound) -> tuple[tuple[int, ...], list[Value]]:

@@ -1,6 +1,7 @@
 """The boxes in which a check and the summary are shown."""
 
 import html
+from collections import defaultdict
 from collections.abc import Mapping
 
 from IPython.display import publish_display_data
@@ -15,6 +16,12 @@ LOOKS = {  # a sign and a word go with every colour
     "unattempted": ("○", "To do", "#888888"),
     "blocked": ("…", "Waiting", "#0072B2"),
     "unconfirmed": ("?", "Not sure", "#B08000"),
+}
+OTHER_POINTS = {
+    "blocked": "waiting for other tasks",
+    "unconfirmed": "decided at marking",
+    "unattempted": "still to do",
+    "wrong": "lost",
 }
 Saved = Mapping[str, Mapping[str, str]]  # by task: what the notebook's file keeps of a verdict
 
@@ -31,37 +38,31 @@ def show_check(task: Task, verdict: Verdict, saved: Saved) -> None:
 
 def show_summary(key: Key, verdicts: Mapping[str, Verdict], saved: Saved) -> None:
     tasks = [task for task in key.tasks if task.points]
-    earned = waiting = unseen = 0.0
+    points: dict[str, float] = defaultdict(float)  # by state
     lines = []
     for task in tasks:
         verdict = verdicts[task.name]
-        earned += task.points * verdict.share
-        if verdict.state == "blocked":
-            waiting += task.points
-        elif verdict.state == "unconfirmed" and not verdict.share:
-            unseen += task.points
-        score = f"{task.points * verdict.share:g} of {task.points:g}"
+        is_open = verdict.state in ("blocked", "unconfirmed") and not verdict.share
+        points["right"] += task.points * verdict.share
+        points[verdict.state] += task.points * (1 - verdict.share)
+        score = f"up to {task.points:g}" if is_open else f"{task.points * verdict.share:g} of {task.points:g}"
         lines.append((f"{LOOKS[verdict.state][0]} {_name(task)}, {score}.", _message(verdict)))
-    total = sum(task.points for task in tasks)
-    head = f"Points: {earned:g} of {total + key.points_by_hand:g} earned"
-    for points, words in (
-        (waiting, "waiting for other tasks"),
-        (unseen + key.points_by_hand, "to be seen at marking"),
-        (total - earned - waiting - unseen, "lost so far"),
-    ):
-        if points > 1e-9:
-            head += f", {points:g} {words}"
+    if key.points_by_hand:
+        points["unconfirmed"] += key.points_by_hand
+        lines.append((f"? The other questions, up to {key.points_by_hand:g}.", "They are not checked here."))
+    head = f"Points: {points['right']:g} of {sum(points.values()):g} earned"
+    head += "".join(f", {points[state]:g} {words}" for state, words in OTHER_POINTS.items() if points[state])
     foot = (
         "Before you hand in: restart the kernel, run all cells, read this summary again and save. "
         f"Then hand in `{key.notebook}` itself, not a PDF or a script."
     )
-    if waiting:
+    if points["blocked"]:
         foot = f"A waiting function is marked with working versions of the tasks that it needs. A plot is not. {foot}"
     rows = "".join(f"<li><b>{html.escape(name)}</b> {marked_up(message)}</li>" for name, message in lines)
     _show(
         "\n".join([f"{head}.", *(f"{name} {message}".strip() for name, message in lines), foot]),
         f"<b>{head}.</b><ul style='list-style:none;padding-left:0'>{rows}</ul>{marked_up(foot)}",
-        LOOKS["right" if earned + unseen >= total - 1e-9 else "blocked"][2],
+        LOOKS["blocked" if points["blocked"] + points["unattempted"] + points["wrong"] else "right"][2],
         saved,
     )
 

@@ -36,6 +36,8 @@ def build(value: Value, namespace: Mapping[str, Any], classes: Classes, trusted:
             return _array(items, value)
         case "series" | "table":
             return _table(value, labels)
+        case "object" if value.index and trusted and value.name in namespace:
+            return _by_recipe(value.name, value.index, namespace, classes)
         case "object":
             return _object(value.name, dict(zip(labels, items, strict=True)), namespace, classes)
         case "time":
@@ -81,6 +83,14 @@ def _table(value: Compound, names: list[Any]) -> Any:
     if value.kind == "series":
         return columns[0].set_axis(index).rename(names[0])
     return pd.DataFrame(columns, index=range(len(index))).set_axis(index).set_axis(names, axis=1)
+
+
+def _by_recipe(name: str, recipe: Compound, namespace: Mapping[str, Any], classes: Classes) -> Any:
+    steps = [(step.name, build(step, namespace, classes)) for step in recipe.items if isinstance(step, Compound)]
+    made = namespace[name](*(steps.pop(0)[1] if steps and steps[0][0] == "__init__" else ()))
+    for method, arguments in steps:
+        getattr(made, method)(*arguments)
+    return made
 
 
 def _object(name: str, attributes: dict[str, Any], namespace: Mapping[str, Any], classes: Classes) -> Any:

@@ -54,6 +54,7 @@ class CellLog:
         self._homes = {task.cell_id: task.name for task in key.tasks if task.cell_id}
         self._our_ids = {cell.id for cell in key.given if cell.id} | self._homes.keys()
         self._given = {cell.source.strip() for cell in key.given}
+        self._stubs = {task.stub.strip() for task in key.tasks}
         self.entries: list[Entry] = []
         self.has_our_ids = False
 
@@ -70,8 +71,10 @@ class CellLog:
     def add(self, entry: Entry) -> None:
         self.has_our_ids = self.has_our_ids or entry.cell_id in self._our_ids
         run = entry.run
+        is_bare_stub = run.source.strip() in self._stubs and not names_bound(run.source)  # they are all alike
         for earlier in self.current:
-            if earlier.cell_id == entry.cell_id and (entry.cell_id or earlier.run.source == run.source):
+            is_a_repeat = earlier.run.source == run.source and not is_bare_stub
+            if earlier.cell_id == entry.cell_id and (entry.cell_id or is_a_repeat):
                 earlier.is_current = False
                 run.home, run.section = earlier.run.home, earlier.run.section
         if run.source.strip() in self._given and not run.record.defined:
@@ -79,7 +82,7 @@ class CellLog:
         self.entries = [*self.entries[-MOST_ENTRIES:], entry]
         if entry.cell_id in self._homes:
             self._make_home(entry, self._homes[entry.cell_id])
-        elif not self.has_our_ids and (task := self._guess_task(entry) or run.home):
+        elif not self.has_our_ids and (task := (not is_bare_stub and self._guess_task(entry)) or run.home):
             self._make_home(entry, task)
 
     def delete(self, cell_ids: Iterable[str]) -> None:

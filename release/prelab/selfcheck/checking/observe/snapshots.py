@@ -20,11 +20,12 @@ MOST_ITEMS = 2_000_000  # in one value
 MOST_TEXT = 100_000
 MOST_DEPTH = 20
 TOO_LARGE = "a value too large to compare"
+UNFITTED = "a model that is not fitted, or is fitted to other features,"
 PLAIN = (type(None), bool, float)
 # A name that the student made up is never repeated: it could carry a hidden input into the feedback.
 KNOWN_TYPES = {"generator", "map", "zip", "filter", "function", "method", "type", "bytes", "reversed", "enumerate"}
 KNOWN_TYPES |= {"DataFrameGroupBy", "SeriesGroupBy", "Figure", "Axes", "builtin_function_or_method", "ellipsis"}
-OTHER_NAMES = {f"a {name}" for name in KNOWN_TYPES} | {TOO_LARGE, "a model that cannot predict"}
+OTHER_NAMES = {f"a {name}" for name in KNOWN_TYPES} | {TOO_LARGE, UNFITTED}
 
 
 def snapshot(value: object, classes: Classes, probes: Sequence[Value] = (), most: int = MOST_ITEMS) -> Value:
@@ -52,8 +53,8 @@ class Snapshots:
             return Compound("list", self._all(item, depth))
         for base in type(item).__mro__:
             if base.__name__ in self._classes:
-                names = self._classes[base.__name__].attributes
-                content = (getattr(item, name, NotImplemented) for name in names)
+                names = [name for name in self._classes[base.__name__].attributes if hasattr(item, name)]
+                content = (getattr(item, name) for name in names)
                 return Compound("object", self._all(content, depth), list(names), base.__name__)
         if self._pandas and type(item).__module__.startswith("pandas"):
             return self._from_pandas(item, depth)
@@ -109,11 +110,12 @@ class Snapshots:
                     if hasattr(inputs, "columns") and hasattr(model, "feature_names_in_"):
                         inputs = inputs[list(model.feature_names_in_)]
                     result = model.predict(inputs) if hasattr(model, "predict") else model.transform(inputs)
+                    chances = model.predict_proba(inputs) if hasattr(model, "predict_proba") else []
             except Exception:  # it is not fitted, or not to these features
                 continue
             dense = result.toarray() if hasattr(result, "toarray") else result
-            return Compound("model", self._array(np.ravel(dense), "", 0).items)
-        return Compound("other", name="a model that cannot predict")
+            return Compound("model", self._array(np.ravel(dense), "", 0).items, np.ravel(chances).tolist())
+        return Compound("other", name=UNFITTED)
 
     def _all(self, items: Iterable[Any], depth: int) -> list[Value]:
         return [self.take(item, depth + 1) for item in islice(items, max(0, self._left) + 1)]
