@@ -91,8 +91,10 @@ def test_a_slip_is_found(old, new, line, kind):
     assert search(RIGHT.replace(old, new))[0] == [(line, kind)]
 
 
-def test_two_slips_are_both_found():
-    found = search(WRONG.replace("kept.sort()", "kept = kept.sort()"))[0]
+def test_two_slips_are_both_found_only_with_enough_cases():
+    source = WRONG.replace("kept.sort()", "kept = kept.sort()")
+    assert search(source)[0] == []
+    found = search(source, grading=True)[0]
     assert {line for line, _ in found} == {"if xs[i] >= 2:", "kept = kept.sort()"}
 
 

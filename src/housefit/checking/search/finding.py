@@ -15,7 +15,7 @@ from .lines import Line
 from .statements import Change, changes_to, vocabulary_of
 
 # With fewer cases than these, some change, or some pair of changes, would fit them by chance.
-LEAST_YES_OR_NO_CASES, LEAST_CASES_FOR_TWO = 6, 5
+LEAST_YES_OR_NO_CASES, LEAST_CASES_FOR_TWO = 6, 12
 MOST_DEPTH = 300
 MOST_LEADS = 8  # first changes that are given a second
 LISTING_WORK = 30  # for each change
