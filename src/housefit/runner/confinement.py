@@ -79,6 +79,8 @@ class Confinement:
         self._readable = list(without({Path(path).resolve() for path in wanted}, self._secrets))
         self._import_samples = samples_of(without(import_places, self._secrets))
         self._filter = None
+        if isolation == "landlock":
+            import landlock  # noqa: F401  # once, and not in each child
         if isolation != "none":
             with suppress(*([RuntimeError, OSError] if isolation == "user" else [])):
                 self._filter = call_filter()

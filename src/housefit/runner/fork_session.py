@@ -114,9 +114,11 @@ class ForkSession:
     def _members(self) -> list[psutil.Process]:
         members = []
         for pid in psutil.pids():
-            with suppress(OSError, psutil.Error):
+            try:  # not `suppress`, which costs more than the question, for each process of the machine
                 if os.getpgid(pid) == self._pid:
                     members.append(psutil.Process(pid))
+            except (OSError, psutil.Error):
+                continue
         return members
 
     def _ask(self, request: Record, kind: type[Answer]) -> Answer:

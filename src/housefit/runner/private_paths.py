@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 from ..checking.evidence import Failure, Trial
@@ -11,22 +12,28 @@ LAST_PATH = re.compile(r"(?:[A-Z]:)?[/\\]\S*\Z")
 LONGEST_PATH = 4096
 
 
+def _spellings(path: Path) -> list[str]:
+    return list(dict.fromkeys((str(path), str(path.resolve()), repr(str(path))[1:-1])))
+
+
+@cache
+def _places_around(scratch: Path) -> tuple[dict[str, str], re.Pattern[str]]:
+    """What each of the grader's folders is to be called, and a pattern that finds them."""
+    places = {Path.home(): "~", Path(sys.prefix): "<python>", Path(sys.base_prefix): "<python>"}
+    places |= {Path(place): "" for place in (*sys.path, str(Path(__file__).parents[2]))} | {scratch: ".."}
+    # /usr and the like tell nothing, and occur in any text.
+    telling = [path for path in places if path.is_absolute() and len(path.parts) > 2]
+    names = {spelling: places[path] for path in telling for spelling in _spellings(path)}
+    longest_first = sorted(names, key=len, reverse=True)
+    return names, re.compile(f"({'|'.join(map(re.escape, longest_first))})(?![\\w-])([/\\\\]?)")
+
+
 class PrivatePaths:
     """A library's file becomes `sklearn/base.py`, and one in the student's folder `./data.csv`."""
 
     def __init__(self, folder: Path) -> None:
-        names = {Path.home(): "~", Path(sys.prefix): "<python>", Path(sys.base_prefix): "<python>"}
-        for place in (*sys.path, str(Path(__file__).parents[2])):
-            names[Path(place)] = ""
-        names |= {folder.parent: "..", folder: "."}
-
-        self._names: dict[str, str] = {}
-        for path, name in names.items():
-            if path.is_absolute() and len(path.parts) > 2:  # /usr and the like tell nothing, and occur in any text
-                for spelling in (str(path), str(path.resolve()), repr(str(path))[1:-1]):
-                    self._names[spelling] = name
-        longest_first = sorted(self._names, key=len, reverse=True)
-        self._pattern = re.compile(f"({'|'.join(map(re.escape, longest_first))})(?![\\w-])([/\\\\]?)")
+        self._own = _spellings(folder)
+        self._names, self._pattern = _places_around(folder.parent)
 
     def hide_in_cell(self, answer: CellAnswer) -> None:
         self._hide_in_error(answer.record.error)
@@ -47,7 +54,10 @@ class PrivatePaths:
             self._hide_in_error(outcome.error)
 
     def hide(self, text: str) -> str:
-        return self._pattern.sub(self._shortened, self._without_cut_path(text))
+        text = self._without_cut_path(text)
+        for spelling in self._own:
+            text = text.replace(spelling, ".")
+        return self._pattern.sub(self._shortened, text)
 
     def _hide_in_error(self, error: Failure | None) -> None:
         if error:
@@ -62,8 +72,9 @@ class PrivatePaths:
     def _without_cut_path(self, text: str) -> str:
         """A limit on the text's length may have cut a path short."""
         last = LAST_PATH.search(text, max(0, len(text) - LONGEST_PATH))
-        if last is None or last[0] in self._names or len(Path(last[0]).parts) <= 2:
+        places = [*self._own, *self._names]
+        if last is None or last[0] in places or len(Path(last[0]).parts) <= 2:
             return text
-        if any(path.startswith(last[0]) for path in self._names):
+        if any(path.startswith(last[0]) for path in places):
             return text[: last.start()] + "…"
         return text
