@@ -3,7 +3,7 @@
 import json
 import random
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from housefit.samples import as_file, filled_in
@@ -22,29 +22,29 @@ MIXABLE = {
         "dimensions",
         "predictions",
     },
+    "overfitting": {"clean", "price_histogram", "validation_rmse", "standardize", "degree_plot", "degree_choice"},
 }
 
 
 def answer_sheets(name: str, size: int, seed: int) -> Iterator[dict[str, str]]:
     """Three in four are right. Of the wrong ones, none stops the training from running."""
-    sample, more = (
-        tomllib.loads((ROOT / f"tests/answers/{name}{suffix}.toml").read_text()) for suffix in ("", "-more")
-    )
+    sets = [tomllib.loads(path.read_text()) for path in sorted(ROOT.glob(f"tests/answers/{name}*.toml"), reverse=True)]
     usable = [
         answer
-        for answer in sample["answer"] + more["answer"]
+        for each in sets
+        for answer in each["answer"]
         if answer["cells"].keys() <= MIXABLE[name] and not answer["unsure"] and len(answer["loses"]) <= 1
     ]
     right, wrong = ([answer for answer in usable if bool(answer["loses"]) == loses] for loses in (False, True))
     chance = random.Random(seed)
     for number in range(size):
-        cells = sample["base"] | chance.choice(wrong if chance.random() < 0.25 else right)["cells"]
+        cells = sets[0]["base"] | chance.choice(wrong if chance.random() < 0.25 else right)["cells"]
         yield {cell: f"{source}\n# sample {seed}-{number}\n" for cell, source in cells.items()}
 
 
-def write_submitted(course: Path, name: str, size: int, seed: int) -> None:
+def write_submitted(course: Path, name: str, sheets: Iterable[dict[str, str]]) -> None:
     handout = json.loads((course / "release" / name / f"{name}.ipynb").read_bytes())
-    for number, cells in enumerate(answer_sheets(name, size, seed)):
+    for number, cells in enumerate(sheets):
         folder = course / "submitted" / f"sample{number:04}" / name
         folder.mkdir(parents=True)
         (folder / f"{name}.ipynb").write_bytes(as_file(filled_in(handout, cells)))

@@ -25,13 +25,14 @@ def show(*args: object, **kwargs: object) -> None:
     plt.close("all")
 
 
-def run(path: Path) -> float:
+def run(path: Path, only_imports: bool = False) -> float:
     names = {"__name__": "__main__", "display": print}
     cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
     started = time.process_time()
     for cell in cells:
         if "ungraded" not in cell["metadata"].get("tags", []) and not cell["metadata"]["nbgrader"]["grade"]:
-            source = "\n".join(line for line in "".join(cell["source"]).splitlines() if not line.startswith("%"))
+            lines = [line for line in "".join(cell["source"]).splitlines() if not line.startswith("%")]
+            source = "\n".join(line for line in lines if not only_imports or line.startswith(("import ", "from ")))
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 with suppress(Exception):
                     exec(source, names)
@@ -47,6 +48,7 @@ def main(name: str) -> None:
             (Path(folder) / data.name).symlink_to(data)
         os.chdir(folder)
         plt.show = show
+        run(notebooks[0], only_imports=True)
         plt.scatter([1], [1], label="a")
         plt.legend()
         show()

@@ -43,6 +43,8 @@ def commands(course: Path, name: str, size: int, seed: int) -> Timings:
         "export": f"export {name} sheet.csv -o out.csv",
     }.items():
         yield label, measure(course, f"housefit {arguments}").wall
+    measure(course, "cp -r . ../undone")
+    yield "undo", measure(course.with_name("undone"), f"housefit undo {name} && rm -r ../undone").wall
 
 
 def buttons(course: Path, name: str) -> Timings:
@@ -78,7 +80,15 @@ def pages(course: Path, name: str) -> Timings:
 
 
 def without_a_class(course: Path, name: str, seed: int) -> Timings:
-    for arguments in ("--help", "init copy", f"release {name}", f"gradescope {name} -o bundle.zip", "demo"):
+    for arguments in (
+        "--help",
+        "init copy",
+        f"release {name}",
+        f"gradescope {name} -o b.zip",
+        "demo",
+        "new a",
+        "upgrade",
+    ):
         yield arguments.split()[0], measure(course, f"TMPDIR=$PWD/.. housefit {arguments}").wall
     folder = course / "release" / name
     handout = json.loads((folder / f"{name}.ipynb").read_bytes())
@@ -91,7 +101,7 @@ def without_a_class(course: Path, name: str, seed: int) -> Timings:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=["prelab", "homework"])
+    parser.add_argument("names", nargs="*", default=["prelab", "homework", "overfitting"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100, 300, 1000])
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
