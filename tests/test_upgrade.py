@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import HALF_MISSING, NAMES, Sandbox, answer_set, cell, handout, tree
+from support import HALF_MISSING, NAMES, ROOT, Sandbox, answer_set, cell, handout, place, text, tree
 
 from housefit.samples import as_file, filled_in
 
@@ -34,14 +34,29 @@ def test_an_upgraded_course_keeps_its_marks_and_grades_its_old_handouts(old, fir
 
 def test_an_old_assignment_is_pointed_to_the_upgrade_which_keeps_what_it_replaces(old):
     old.put("in", {"ana.ipynb": as_file(handout())})
-    old.edit_source(lambda notebook: cell(notebook, "task_scatter").update(source="### Our own words"))
+
+    def own_changes(notebook):
+        cell(notebook, "task_scatter")["source"] = "### Our own words"
+        notebook["cells"].insert(place(notebook, "cost_lin"), text("See our slides.") | {"id": "ours"})
+        notebook["cells"].remove(cell(notebook, "peek"))
+
+    old.edit_source(own_changes)
+    old.put("solutions/prelab", {"mistakes.py": "# ours"})
     before = tree(old.root)
     for command in (["release", "prelab"], ["grade", "prelab", "in"]):
         assert "housefit upgrade" in old.run(*command, status=2)
     assert not (old.root / "handins").exists()
 
-    assert "You had changed source/prelab/prelab.ipynb" in old.run("upgrade")
+    output = old.run("upgrade")
+    assert "Kept your own version of these cells: task_scatter, ours." in output
+    assert ("You had changed solutions/prelab/mistakes.py" in output, output.count("You had")) == (True, 1)
     after = tree(old.root)
     assert all(content in (after.get(path), after.get(f"replaced/1/{path}")) for path, content in before.items())
-    assert cell(json.loads(after["source/prelab/prelab.ipynb"]), "task_scatter")["source"] == "### Our own words"
+    upgraded, expected = (json.loads((root / "source/prelab/prelab.ipynb").read_bytes()) for root in (old.root, ROOT))
+    own_changes(expected)
+    assert {each["id"]: each["source"] for each in upgraded["cells"]} == {
+        each["id"]: each["source"] for each in expected["cells"]
+    }
+    assert place(upgraded, "task_cost_lin") < place(upgraded, "ours") < place(upgraded, "cost_lin")
+    assert after["solutions/overfitting.py"] == (ROOT / "solutions/overfitting.py").read_bytes()
     assert "up to date" in old.run("upgrade")

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from .assignment import SELFCHECK, Assignment
 from .course import Course, packaged_course
 from .files import digest, fill_folder, read_folder
 from .handins.history import check_format
+from .results import Cell
+
+Digests = Mapping[str, str]  # of the files, or of a notebook's cells, as they were released
 
 
 def upgrade_course(course: Course) -> list[str]:
@@ -23,53 +27,71 @@ def upgrade_course(course: Course) -> list[str]:
     for name in course.assignments():
         if not Assignment(course, name).is_old_style:
             continue
-        if name not in packaged.assignments():
+        if name not in released["cells"]:
             lines.append(f'{name} is your own, so it was left. Follow "Upgrading" in housefit\'s CHANGELOG.md.')
             continue
-        changed = [path for path in _old_files(course, name) if _digest_of(course.root / path) != released.get(path)]
-        _replace_lesson(course, packaged, name, backup, keeps_notebook=f"source/{name}/{name}.ipynb" in changed)
+        old = _old_files(course, name)
+        changed = [path for path, content in old.items() if text_digest(content) != released["files"].get(path)]
+        kept = _replace_lesson(course, packaged, name, backup, released["cells"][name])
         lines.append(f"Upgraded {name}. What it replaced is in {backup.relative_to(course.root)}.")
-        for path in changed:
-            fate = "It was kept as it is" if path.endswith(".ipynb") else "Carry your changes over from the copy"
-            lines.append(f"  You had changed {path}. {fate}.")
+        lines += [f"  You had changed {path}. Carry your changes over from the copy." for path in changed]
+        lines += [f"  Kept your own version of these cells: {', '.join(kept)}."] if kept else []
     if backup.exists():
+        for name in sorted(set(packaged.assignments()) - released["cells"].keys() - set(course.assignments())):
+            fill_folder(course.root, _lesson_files(packaged, name))
+            lines.append(f"Added the new lesson {name}.")
         lines.append("Handouts that students already have still grade. For new ones, run: housefit release")
     return lines or ["This course is up to date."]
 
 
-def _old_files(course: Course, name: str) -> list[str]:
-    folders = (f"solutions/{name}", f"source/{name}/{SELFCHECK}")
-    files = [f"{folder}/{path}" for folder in folders for path in read_folder(course.root / folder)]
-    return [f"source/{name}/{name}.ipynb", *files]
+def text_digest(content: bytes) -> str:
+    return digest(*content.decode("utf-8-sig", errors="replace").splitlines())
 
 
-def _digest_of(path: Path) -> str:
+def cell_digest(cell: Cell) -> str:
     """Of what its author wrote. Running and saving a notebook does not change that."""
-    if not path.exists():
-        return ""
-    if path.suffix != ".ipynb":
-        return digest(*path.read_text(encoding="utf-8-sig", errors="replace").splitlines())
-    cells = json.loads(path.read_bytes())["cells"]
-    return digest(
-        *(f"{cell['metadata'].get('nbgrader', {}).get('points')} {''.join(cell['source'])}" for cell in cells)
-    )
+    return digest(f"{float(cell['metadata'].get('nbgrader', {}).get('points', 0))} {''.join(cell['source'])}")
 
 
-def _replace_lesson(course: Course, packaged: Course, name: str, backup: Path, keeps_notebook: bool) -> None:
-    """The old rubric goes last, so that after a kill the lesson is upgraded again."""
-    notebook, checks = f"source/{name}/{name}.ipynb", f"source/{name}/{SELFCHECK}"
-    old = [path for path in _old_files(course, name) if (course.root / path).exists()]
-    fill_folder(backup, {path: (course.root / path).read_bytes() for path in old})
+def _old_files(course: Course, name: str) -> dict[str, bytes]:
+    folders = (f"solutions/{name}", f"source/{name}/{SELFCHECK}")
+    return {f"{folder}/{path}": data for folder in folders for path, data in read_folder(course.root / folder).items()}
+
+
+def _lesson_files(packaged: Course, name: str) -> dict[str, bytes]:
+    files = {f"source/{name}/{path}": data for path, data in read_folder(packaged.source(name)).items()}
+    solutions = read_folder(packaged.solutions).items()
+    return files | {f"solutions/{path}": data for path, data in solutions if path.startswith((f"{name}/", f"{name}."))}
+
+
+def _replace_lesson(course: Course, packaged: Course, name: str, backup: Path, released: Digests) -> list[str]:
+    """Gives the cells that were kept. The old rubric goes last, so that after a kill the lesson is upgraded again."""
+    path, old = f"source/{name}/{name}.ipynb", _old_files(course, name)
+    theirs = (course.root / path).read_bytes()
+    fill_folder(backup, old | {path: theirs})
     shutil.rmtree(course.solutions / name, ignore_errors=True)
-    new = {
-        f"solutions/{path}": data
-        for path, data in read_folder(packaged.solutions).items()
-        if path.startswith((f"{name}/", f"{name}."))
-    }
-    new |= {f"{checks}/{path}": data for path, data in read_folder(packaged.root / checks).items()}
-    if not keeps_notebook:
-        new[notebook] = (packaged.root / notebook).read_bytes()
-    fill_folder(course.root, new)
-    for path in sorted(old, key=lambda path: path.endswith("rubric.py")):
-        if path.startswith(checks) and path not in new:
-            (course.root / path).unlink()
+    new = _lesson_files(packaged, name)
+    notebook = json.loads(new[path])
+    notebook["cells"], kept = _merged(json.loads(theirs)["cells"], notebook["cells"], released)
+    new = {file: data for file, data in new.items() if file in old or not (course.root / file).exists()}  # not the data
+    fill_folder(course.root, new | {path: (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()})
+    for file in sorted(old.keys() - new.keys(), key=lambda file: file.endswith("rubric.py")):
+        (course.root / file).unlink(missing_ok=True)
+    return kept
+
+
+def _merged(theirs: list[Cell], ours: list[Cell], released: Digests) -> tuple[list[Cell], list[str]]:
+    """Our new cells, with what the instructor changed, added or deleted. Also gives the ids of their own cells."""
+    present = {cell.get("id") for cell in theirs}
+    cells = [cell for cell in ours if cell["id"] in present or cell["id"] not in released]
+    kept, place = [], 0
+    for number, cell in enumerate(theirs, start=1):
+        id = cell.setdefault("id", f"cell-{number}")
+        ids = [each["id"] for each in cells]
+        known = (released.get(id), cell_digest(cells[ids.index(id)]) if id in ids else None)
+        place = ids.index(id) if id in ids else place
+        if cell_digest(cell) not in known:
+            cells[place : place + (id in ids)] = [cell]
+            kept.append(id)
+        place += id in ids or id in kept
+    return cells, kept
