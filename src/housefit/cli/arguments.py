@@ -66,6 +66,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("release", "write the handout to release/, as a folder and as a zip", takes_name=False)
     add("name", nargs="?", metavar="NAME", help="the assignment (default: all)")
+    add("--anyway", action="store_true", help="release it even if its own answers fail a test")
 
     add = command("grade", "grade a class, and write its feedback and report")
     add(
