@@ -1,5 +1,6 @@
 """Where a course keeps things, and its settings."""
 
+import os
 import shutil
 import sys
 import tomllib
@@ -11,11 +12,17 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from traitlets.config import Config
+
 from .errors import HousefitError
 from .files import write_file
+from .nbgrader_settings.execution import cell_timeout
+from .nbgrader_settings.layout import NOBODY, Layout, read_layout
+from .nbgrader_settings.loading import CONFIG, STEPS, load_config, setting
 
 SETTINGS = "housefit.toml"
-COURSE_FILES = ("source", "solutions", "datasets", "nbgrader_config.py", SETTINGS, ".gitignore")
+COURSE_FILES = ("source", "solutions", "datasets", CONFIG, SETTINGS, ".gitignore")
+SQLITE = "sqlite:///"
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,16 @@ def packaged_course() -> Path:
     return next((place for place in places if place.is_dir()), places[0])
 
 
+def is_a_course(folder: Path) -> bool:
+    if (folder / "source").is_dir():
+        # With another directory_structure, each assignment has a source/ of its own, inside the course.
+        is_inside_one = (folder.parent / CONFIG).exists() and not (folder / CONFIG).exists()
+        return not is_inside_one or any(folder.glob("source/[!.]*/*.ipynb"))
+    # A config file inside a course that is in use may be a student's, and must not be run.
+    in_use = any((parent / name).exists() for parent in folder.parents for name in ("handins", "gradebook.db"))
+    return (folder / CONFIG).is_file() and not in_use
+
+
 @dataclass(frozen=True)
 class Course:
     """A folder in nbgrader's layout."""
@@ -60,8 +77,10 @@ class Course:
     @classmethod
     def containing(cls, folder: Path) -> "Course":
         for root in (folder.resolve(), *folder.resolve().parents):
-            if (root / "source").is_dir():
-                return cls(root)
+            if is_a_course(root):
+                course = cls(root)
+                course._require_own_root()
+                return course
         raise HousefitError(
             f"{folder} is not in a course: there is no source/ folder. Make one with `housefit init DIR`."
         )
@@ -74,36 +93,69 @@ class Course:
             course.require(assignment)
         return course
 
-    def assignments(self) -> list[str]:
-        return sorted({path.parent.name for path in self.root.glob("source/[!.]*/*.ipynb")})
-
-    def require(self, name: str) -> None:
-        if name not in self.assignments():
+    def _require_own_root(self) -> None:
+        """A root that does not exist is another machine's, and says nothing about this one."""
+        named = self.root / setting(self.config, "CourseDirectory.root", ".")
+        if named.is_dir() and not named.samefile(self.root):
             raise HousefitError(
-                f"There is no assignment {name!r} in source/. This course has: {', '.join(self.assignments())}."
+                f"CourseDirectory.root is {named}, so nbgrader works there and not in {self.root}. "
+                f"Run housefit there, or change that setting in {CONFIG}."
             )
 
+    @cached_property
+    def config(self) -> Config:
+        """Its nbgrader settings."""
+        return load_config(self.root)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return read_layout(self.root, self.config)
+
+    def shown(self, path: Path) -> str:
+        """A path as messages give it."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def assignments(self) -> list[str]:
+        return [name for name in self.layout.assignments() if any(self.source(name).glob("*.ipynb"))]
+
+    def require(self, name: str) -> None:
+        if name in self.assignments():
+            return
+        if name in self.layout.assignments():
+            raise HousefitError(f"{self.shown(self.source(name))} has no notebook yet. Add one.")
+        raise HousefitError(
+            f"There is no assignment {name!r} in {self.shown(self.layout.top('source'))}/. "
+            f"This course has: {', '.join(self.assignments()) or 'none'}."
+        )
+
     def source(self, name: str) -> Path:
-        return self.root / "source" / name
+        return self.layout.folder("source", NOBODY, name)
 
     @property
     def solutions(self) -> Path:
-        return self.root / "solutions"
+        """The private modules. Some courses have given that folder's name to one of nbgrader's."""
+        usual = self.root / "solutions"
+        if any(self.layout.top(step).is_relative_to(usual) for step in STEPS):
+            return self.root / "references"
+        return usual
 
     def release(self, name: str) -> Path:
-        return self.root / "release" / name
+        return self.layout.folder("release", NOBODY, name)
+
+    def release_zip(self, name: str) -> Path:
+        return self.release(name).with_name(f"{self.release(name).name}.zip")
 
     def reports(self, name: str) -> Path:
         return self.root / "reports" / name
 
     def submitted(self, student: str, name: str) -> Path:
-        return self.root / "submitted" / student / name
+        return self.layout.folder("submitted", student, name)
 
     def autograded(self, student: str, name: str) -> Path:
-        return self.root / "autograded" / student / name
+        return self.layout.folder("autograded", student, name)
 
     def feedback(self, student: str, name: str) -> Path:
-        return self.root / "feedback" / student / name
+        return self.layout.folder("feedback", student, name)
 
     def plots(self, student: str, name: str) -> Path:
         return self.reports(name) / "plots" / student
@@ -114,7 +166,34 @@ class Course:
 
     @property
     def gradebook(self) -> Path:
-        return self.root / "gradebook.db"
+        return self.root / (self.sqlite_file or "gradebook.db")
+
+    @property
+    def sqlite_file(self) -> str:
+        """The file that `db_url` names, if that is all it says."""
+        url = str(setting(self.config, "CourseDirectory.db_url", ""))
+        return url.removeprefix(SQLITE) if url.startswith(SQLITE) and "?" not in url else ""
+
+    @property
+    def excluded_students(self) -> set[str]:
+        """Those whose folders in submitted/ are passed over."""
+        return set(setting(self.config, "CourseDirectory.student_id_exclude", "").split(",")) - {""}
+
+    @property
+    def outside_folders(self) -> list[Path]:
+        """What the settings have put outside the course's folder."""
+        places = [self.gradebook, *(self.layout.top(step) for step in STEPS)]
+        return [place for place in places if not place.resolve().is_relative_to(self.root)]
+
+    @property
+    def stays_in_its_folder(self) -> bool:
+        """Whether a copy of it shares no folder and no database with the original."""
+        has_server = bool(setting(self.config, "CourseDirectory.db_url")) and not self.sqlite_file
+        return not has_server and not self.outside_folders
+
+    def autotests(self, name: str) -> Path:
+        """The tests that an assignment's AUTOTEST lines were turned into."""
+        return self.root / ".housefit" / "autotests" / name
 
     @property
     def staging(self) -> Path:
@@ -126,6 +205,8 @@ class Course:
         """Hold the course against other housefit commands."""
         from filelock import FileLock, Timeout
 
+        if setting(self.config, "CourseDirectory.groupshared"):
+            os.umask(os.umask(0o077) & ~0o070)  # the other instructors may change what this command writes
         self.staging.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.staging.parent / "lock")
         try:
@@ -166,9 +247,13 @@ class Course:
     def limits(self) -> Limits:
         given = self._settings.get("limits", {})
         known = [field.name for field in fields(Limits)]
-        for setting, value in given.items():
-            if setting not in known:
-                raise HousefitError(f"{SETTINGS}: there is no limit {setting!r}. Use {', '.join(known)}.")
+        for name, value in given.items():
+            if name not in known:
+                raise HousefitError(f"{SETTINGS}: there is no limit {name!r}. Use {', '.join(known)}.")
             if type(value) not in (int, float) or not 0 < value < 1e9:
-                raise HousefitError(f"{SETTINGS}: {setting} must be a number above 0, not {value!r}.")
+                raise HousefitError(f"{SETTINGS}: {name} must be a number above 0, not {value!r}.")
+        if seconds := cell_timeout(self.config):
+            # A cell gets at most half of the time that is left.
+            whole = max(Limits.submission_seconds, 4 * seconds)
+            given = {"cell_seconds": seconds, "wait_seconds": seconds, "submission_seconds": whole} | given
         return Limits(**given)

@@ -52,12 +52,18 @@ def as_zip(files: Mapping[str, bytes], executable: Collection[str] = ()) -> byte
     return packed.getvalue()
 
 
+def _draft_for(path: Path, staging: Path) -> Path:
+    """A free name from which to rename to `path`. No rename crosses from one file system to another."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_near = path.parent.stat().st_dev == staging.stat().st_dev if staging.exists() else True
+    return (staging if is_near else path.parent) / f".housefit-{uuid.uuid4().hex}"
+
+
 def write_file(path: Path, content: bytes | str, staging: Path) -> None:
-    """Replace `path` in one step. `staging` is a folder on the same file system."""
-    draft = staging / f".housefit-{uuid.uuid4().hex}"
+    """Replace `path` in one step. Its draft is written in `staging`."""
+    draft = _draft_for(path, staging)
     try:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        path.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -65,10 +71,9 @@ def write_file(path: Path, content: bytes | str, staging: Path) -> None:
 
 def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path) -> None:
     """Replace `folder` with exactly these files. A kill leaves the old one, the new one or none."""
-    draft, old = (staging / uuid.uuid4().hex for _ in range(2))
+    draft, old = _draft_for(folder, staging), _draft_for(folder, staging)
     try:
         fill_folder(draft, files)
-        folder.parent.mkdir(parents=True, exist_ok=True)
         if folder.exists():
             folder.rename(old)
         draft.rename(folder)

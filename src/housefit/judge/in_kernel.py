@@ -12,7 +12,7 @@ from ..checking.display.self_check import CheckFailed, SelfCheck
 from ..checking.evidence import Trial
 from ..checking.observe.trials import run_trial
 from ..checking.records import loads
-from ..course import Course
+from ..course import Course, is_a_course
 from ..errors import HousefitError
 from ..messages import TrialRequest
 from .keys.answer_key import AnswerKey
@@ -24,10 +24,13 @@ from .rules import rules_of
 
 @cache
 def _assignment(notebook_folder: Path) -> Assignment:
-    """nbgrader runs a notebook in a folder that is named for its assignment, inside the course."""
+    """nbgrader runs a notebook inside the course, in a folder whose path names the assignment."""
     for course in map(Course, notebook_folder.parents):
-        if course.source(notebook_folder.name).is_dir():
-            return Assignment(course, notebook_folder.name)
+        if not is_a_course(course.root):
+            continue
+        for name in reversed(notebook_folder.relative_to(course.root).parts):
+            if name in course.assignments():
+                return Assignment(course, name)
     raise CheckFailed(
         "The folder `selfcheck` is not beside this notebook. Open the notebook from inside the unzipped handout."
     )
