@@ -6,13 +6,16 @@ from functools import cached_property
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import IgnorePattern
 from traitlets import TraitError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
 from .course import Course
 from .errors import HousefitError
 from .files import digest, digest_files, read_folder
 from .masters import Master, MasterCell, read_master
+from .nbgrader_settings.loading import as_seen_by, setting
+from .nbgrader_settings.refusals import refuse_what_is_not_obeyed
 from .screening.secrets import Secrets, solutions_secrets
 from .screening.selection import Selection, notebook_paths, select_files
 
@@ -28,17 +31,33 @@ class Assignment:
     @cached_property
     def config(self) -> Config:
         """The course's nbgrader settings, which our steps obey as nbgrader's would."""
-        path = self.course.root / "nbgrader_config.py"
-        try:
-            return PyFileConfigLoader(str(path)).load_config() if path.exists() else Config()
-        except Exception as error:
-            raise HousefitError(f"nbgrader_config.py raised {error!r}. Mend it: nbgrader would ignore it.") from None
+        refuse_what_is_not_obeyed(self.course.config)
+        config = as_seen_by("GenerateAssignment", self.course.config)
+        if self.course.sqlite_file:  # that is the course's gradebook, from whatever folder we are run
+            del config.CourseDirectory["db_url"]
+        return config
+
+    @property
+    def shown_source(self) -> str:
+        return self.course.shown(self.course.source(self.name))
+
+    @property
+    def editable_files(self) -> list[str]:
+        """Ours, of which the student's copy is used."""
+        return list(setting(self.config, "Autograde.exclude_overwriting", {}).get(self.name, []))
+
+    @cached_property
+    def stderr_filter(self) -> IgnorePattern:
+        """Drops the warnings that the course has said should fail no test."""
+        return IgnorePattern(config=as_seen_by("Autograde", self.course.config))
 
     @cached_property
     def file_settings(self) -> CourseDirectory:
         """For `ignore`, `include` and `max_file_size`, with nbgrader's defaults."""
         try:
-            return CourseDirectory(config=self.config)
+            rules = ("ignore", "include", "max_file_size")
+            given = {name: value for name, value in self.config.CourseDirectory.items() if name in rules}
+            return CourseDirectory(config=Config({"CourseDirectory": given}))
         except TraitError as error:
             raise HousefitError(f"nbgrader_config.py: {error}") from None
 
@@ -46,8 +65,8 @@ class Assignment:
     def masters(self) -> list[Master]:
         paths = notebook_paths(self.course.source(self.name), self.file_settings)
         if not paths:
-            raise HousefitError(f"Every notebook in source/{self.name} is hidden or matches CourseDirectory.ignore.")
-        return [read_master(path, self.config) for path in paths]
+            raise HousefitError(f"Every notebook in {self.shown_source} is hidden or matches CourseDirectory.ignore.")
+        return [read_master(path, self.course, self.name, self.config) for path in paths]
 
     @cached_property
     def checked(self) -> list[str]:
@@ -71,7 +90,8 @@ class Assignment:
             if path.exists():
                 return path
         raise HousefitError(
-            f"The notebook of {self.name} checks {', '.join(self.checked)}, but solutions/{self.name}.py is missing."
+            f"The notebook of {self.name} checks {', '.join(self.checked)}, "
+            f"but {self.course.shown(self.course.solutions)}/{self.name}.py is missing."
         )
 
     def require_reference(self) -> Path | None:
@@ -99,6 +119,10 @@ class Assignment:
         return {name: data for name, data in self.selection.shipped.items() if not name.startswith(ours)}
 
     @cached_property
+    def files_at_grading(self) -> dict[str, bytes]:
+        return self.support | self.selection.for_grading
+
+    @cached_property
     def points_by_cell(self) -> dict[str, float]:
         """By "notebook/cell", in the order of `columns`."""
         return {f"{master.name}/{cell.grade_id}": cell.points for master in self.masters for cell in master.graded}
@@ -119,7 +143,7 @@ class Assignment:
     def fingerprint(self) -> str:
         """Changes with anything that a mark depends on. Text and a part's points are not among them."""
         cells = [
-            repr((master.name, cell.role, cell.grade_id, cell.role == "test" and cell.points, cell.graded))
+            repr((master.name, cell.role, cell.grade_id, cell.role == "test" and cell.points, cell.graded, cell.runs))
             + (cell.full["source"] if cell.full["cell_type"] == "code" else "")
             for master in self.masters
             for cell in master.cells
@@ -130,7 +154,9 @@ class Assignment:
             digest_files({name: data for name, data in folder.items() if not NO_MARKS.search(name)})
             for folder in folders
         ]
-        return digest(*cells, *code, digest_files(self.support), repr(self.course.limits))
+        ignored = self.stderr_filter.enabled and self.stderr_filter.pattern
+        settings = (self.course.limits, self.editable_files, ignored)
+        return digest(*cells, *code, digest_files(self.files_at_grading), repr(settings))
 
     def _solutions(self) -> dict[str, bytes]:
         """Its own files in solutions/, and the helpers there that belong to no other assignment."""

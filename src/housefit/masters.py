@@ -1,19 +1,19 @@
 """One source notebook: its cells as the instructor wrote them, and as students get them."""
 
-import copy
-import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-import nbformat
 from nbformat import NotebookNode
-from nbgrader import preprocessors, utils
+from nbgrader import utils
 from traitlets.config import Config
 
+from .course import Course
 from .errors import HousefitError
+from .generation.pipeline import generate
+from .nbgrader_settings.execution import skipping_tag
 from .results import Cell
 from .screening.cleaning import clean
 from .screening.search import Search
@@ -24,16 +24,8 @@ from .screening.secrets import Secrets, notebook_secrets
 Role = Literal["answer", "given", "test", "probed", "lesson"]
 CHECK = re.compile(r"""(?m)^(?:check|hidden_test)\(["'](\w+)["']\)""")
 CHECKING_LINE = re.compile(rf"(?m)^\s*#.*|^from (housefit|selfcheck)\b.*|{CHECK.pattern.removeprefix('(?m)')};?")
+STATEMENT = re.compile(r"(?=.{12})(assert|[\w.]*\.assert|\w+ = .*\()")
 USES_CHECKS = re.compile(r"(?m)^from (selfcheck|housefit\.judge\.in_kernel) import ")
-BEFORE_HIDING = (
-    "IncludeHeaderFooter",
-    "LockCells",
-    "ClearSolutions",
-    "ClearOutput",
-    "CheckCellMetadata",
-    "ComputeChecksums",
-)
-HIDING = ("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata")
 
 
 @dataclass(frozen=True)
@@ -41,6 +33,7 @@ class MasterCell:
     role: Role
     full: Cell  # with its hidden tests, as the gradebook stores it
     handout: Cell
+    is_skipped: bool = False  # it has the tag with which nbgrader does not run a cell
 
     @cached_property
     def grade_id(self) -> str:
@@ -59,6 +52,11 @@ class MasterCell:
         """Whether it is run as a test. A task's cell is, if it holds more than its checks."""
         has_more = self.role == "probed" and bool(CHECKING_LINE.sub("", self.full["source"]).strip())
         return self.role == "test" or has_more
+
+    @property
+    def runs(self) -> bool:
+        is_needed = self.role in ("answer", "given") or self.is_test
+        return self.full["cell_type"] == "code" and is_needed and not self.is_skipped
 
     @cached_property
     def points(self) -> float:
@@ -88,6 +86,13 @@ class Master:
         return list(dict.fromkeys(name for source in code for name in CHECK.findall(source)))
 
     @cached_property
+    def hidden_lines(self) -> list[str]:
+        """The statements of its hidden tests. A line of bare data could also be a student's own result."""
+        shown = "\n".join(cell.handout["source"] for cell in self.cells)
+        lines = [line.strip() for cell in self.cells if cell.is_test for line in cell.full["source"].splitlines()]
+        return [line for line in dict.fromkeys(lines) if STATEMENT.match(line) and line not in shown]
+
+    @cached_property
     def task_numbers(self) -> dict[str, str]:
         """By answer cell, how the heading above it starts, such as "Task 2.1"."""
         numbers, number = {}, ""
@@ -101,36 +106,18 @@ class Master:
         return numbers
 
 
-def read_master(path: Path, config: Config) -> Master:
-    shown_path = f"source/{path.parent.name}/{path.name}"
-    try:
-        source = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        full = _apply(BEFORE_HIDING, copy.deepcopy(source), config)
-        handout = _apply(HIDING, copy.deepcopy(full), config)
-    except Exception as error:
-        raise HousefitError(f"{shown_path} is not a valid nbgrader notebook: {error}") from None
-    language = source.metadata.get("kernelspec", {}).get("language", "python")
-    if language != "python" or any(re.search("### (HASHED )?AUTOTEST", cell.source) for cell in full.cells):
-        raise HousefitError(
-            f"{shown_path}: housefit grades Python notebooks without AUTOTEST lines. "
-            "Keep this assignment in a course that uses nbgrader's own steps."
-        )
+def read_master(path: Path, course: Course, assignment: str, config: Config) -> Master:
+    source, full, handout = generate(path, course, assignment, config)
     secrets = notebook_secrets(path.name, source, handout, config)
     search = Search(secrets)
     clean(full, search)  # its cells reach students too, in their feedback
     removed = clean(handout, search)
     uses_checks = any(USES_CHECKS.search(cell.source) for cell in full.cells)
-    pairs = zip(full.cells, handout.cells, strict=True)
-    cells = [MasterCell(_role(cell, uses_checks, shown_path), cell, given) for cell, given in pairs]
+    cells, tag = [], skipping_tag(course.config)
+    for cell, given in zip(full.cells, handout.cells, strict=True):
+        role = _role(cell, uses_checks, course.shown(path))
+        cells.append(MasterCell(role, cell, given, is_skipped=tag in cell.metadata.get("tags", [])))
     return Master(path.stem, cells, handout, secrets, removed)
-
-
-def _apply(steps: tuple[str, ...], notebook: NotebookNode, config: Config) -> NotebookNode:
-    resources: dict[str, Any] = {}
-    for name in steps:
-        step = getattr(preprocessors, name)(config=config, log=logging.getLogger("housefit.quiet"))
-        notebook, resources = step(notebook, resources)
-    return notebook
 
 
 def _role(cell: NotebookNode, uses_checks: bool, notebook: str) -> Role:
@@ -146,6 +133,3 @@ def _role(cell: NotebookNode, uses_checks: bool, notebook: str) -> Role:
         name = min(checked - {id.removeprefix("test_")} or checked)
         raise HousefitError(f"{notebook}: the test cell {id} checks {name}. Only the cell with the id test_{name} may.")
     return "probed" if checked else "test"
-
-
-logging.getLogger("housefit.quiet").disabled = True  # what nbgrader logs here, it also raises

@@ -8,6 +8,8 @@ from ..assignment import Assignment
 from ..course import SETTINGS, packaged_course
 from ..files import as_zip, read_folder
 from ..judge.keys.answer_key import AnswerKey
+from ..nbgrader_settings.layout import USUAL_STRUCTURE
+from ..nbgrader_settings.loading import CONFIG, STEPS, setting
 from ..screening.selection import include_entry
 from .contents import libraries_of, packages_in
 
@@ -16,16 +18,18 @@ SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def gradescope_bundle(assignment: Assignment, answers: AnswerKey, visibility: str) -> bytes:
-    root = assignment.course.root
+    course, root = assignment.course, assignment.course.root
     files = {name: (HERE / "templates" / name).read_bytes() for name in SCRIPTS}
     files |= {f"engine/housefit/{name}": content for name, content in read_folder(HERE.parent).items()}
-    for folder in ("source", "solutions", "datasets"):
-        files |= {f"course/{folder}/{name}": content for name, content in read_folder(root / folder).items()}
-    files |= {
-        f"course/{name}": (root / name).read_bytes()
-        for name in (SETTINGS, "nbgrader_config.py")
-        if (root / name).exists()
-    }
+    folders = {"source": root / "source", "solutions": course.solutions, "datasets": root / "datasets"}
+    folders |= {f"source/{name}": course.source(name) for name in course.assignments()}
+    folders[f".housefit/autotests/{assignment.name}"] = course.autotests(assignment.name)
+    for place, folder in folders.items():
+        files |= {f"course/{place}/{name}": content for name, content in read_folder(folder).items()}
+    for path in (root / SETTINGS, root / "autotests.yml", *root.glob("*.py")):  # the config, and what it imports
+        if path.is_file():
+            files[f"course/{path.name}"] = path.read_bytes()
+    _fix_places(assignment, files)
     _fix_selection(assignment, files)
     needed = [line for line in requires("housefit") or [] if "extra ==" not in line]
     needed += [f"{name}=={version(name)}" for name in sorted(libraries_of(assignment, answers) - packages_in(needed))]
@@ -38,10 +42,28 @@ def gradescope_bundle(assignment: Assignment, answers: AnswerKey, visibility: st
 def _fix_selection(assignment: Assignment, files: dict[str, bytes]) -> None:
     """Give students' code there the same files as here. Screening again could differ: a zip keeps no links."""
     folder, prefix = assignment.course.source(assignment.name), f"course/source/{assignment.name}/"
-    kept = {*assignment.selection.shipped, *(f"{master.name}.ipynb" for master in assignment.masters)}
+    kept = {
+        *assignment.selection.shipped,
+        *assignment.selection.for_grading,
+        *(f"{master.name}.ipynb" for master in assignment.masters),
+    }
     for name in list(files):
         if name.startswith(prefix) and name.removeprefix(prefix) not in kept:
             del files[name]
     vouched = ["*", *(include_entry(folder, name) for name in sorted(kept))]
-    config = files.get("course/nbgrader_config.py", b"")
-    files["course/nbgrader_config.py"] = config + f"\nc.CourseDirectory.include = {vouched!a}\n".encode()
+    _configure(files, "CourseDirectory.include", vouched)
+
+
+def _fix_places(assignment: Assignment, files: dict[str, bytes]) -> None:
+    """There, the course has nbgrader's usual layout, wherever its settings put things here."""
+    _configure(files, "CourseDirectory.directory_structure", USUAL_STRUCTURE)
+    for step in STEPS:
+        _configure(files, f"CourseDirectory.{step}_directory", step)
+    for part in ("header", "footer"):
+        if name := setting(assignment.config, f"IncludeHeaderFooter.{part}"):
+            files[f"course/{part}.ipynb"] = (assignment.course.root / name).read_bytes()
+            _configure(files, f"GenerateAssignment.IncludeHeaderFooter.{part}", f"{part}.ipynb")
+
+
+def _configure(files: dict[str, bytes], name: str, value: object) -> None:
+    files[f"course/{CONFIG}"] = files.get(f"course/{CONFIG}", b"") + f"\nc.{name} = {value!a}\n".encode()

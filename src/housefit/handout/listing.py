@@ -27,6 +27,8 @@ def left_out(assignment: Assignment) -> list[str]:
     selection = assignment.selection
     lines = []
     for name, reason in sorted((selection.excluded | selection.withheld).items()):
+        if name in selection.for_grading:
+            reason += ", and is there only at grading"
         lines.append(f"    {name} {reason}")
     for master in assignment.masters:
         if master.removed:

@@ -21,7 +21,7 @@ def refuse_stray_notebooks(assignment: Assignment) -> None:
             continue
         if objection := _objection(suspect, original):
             raise HousefitError(
-                f"source/{assignment.name}/{name} {objection}, so nothing was written. Move it out of that folder, "
+                f"{assignment.shown_source}/{name} {objection}, so nothing was written. Move it out of that folder, "
                 f'or add it to CourseDirectory.ignore. If students should get it, add "{entry}" to '
                 "CourseDirectory.include."
             )

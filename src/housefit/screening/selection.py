@@ -11,6 +11,7 @@ from .search import Finding, Search
 from .secrets import Secrets
 
 CACHES = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}  # never shipped, and not worth a mention
+NOT_INCLUDED = "matches nothing in CourseDirectory.include"
 HISTORIES = {".git", ".hg", ".svn", ".virtual_documents"}
 
 
@@ -21,6 +22,7 @@ class Selection:
     shipped: dict[str, bytes] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)  # shipped, though not all of it could be searched
     excluded: dict[str, str] = field(default_factory=dict)  # left out by nbgrader's rules
+    for_grading: dict[str, bytes] = field(default_factory=dict)  # not shipped, but there when notebooks are run
     withheld: dict[str, str] = field(default_factory=dict)  # left out because it may hold an answer
 
 
@@ -53,6 +55,10 @@ def select_files(folder: Path, settings: CourseDirectory, secrets: Secrets, solu
             finding = Finding(f"belongs to {export}")
         else:
             finding = search.in_file(content)
+        if name in selection.excluded:
+            if not finding.objection:
+                selection.for_grading[name] = content
+            continue
         if finding.objection:
             selection.withheld[name] = finding.objection
             continue
@@ -63,7 +69,7 @@ def select_files(folder: Path, settings: CourseDirectory, secrets: Secrets, solu
 
 
 def _candidates(folder: Path, settings: CourseDirectory, excluded: dict[str, str]) -> list[str]:
-    """The files that nbgrader would give to students, a folder's own before its subfolders'. Notes the others."""
+    """The files that nbgrader has at grading, a folder's own before its subfolders'. Notes the others."""
     notebooks = notebook_paths(folder, settings)
     candidates = []
     for parent, subfolders, files in os.walk(folder):
@@ -78,7 +84,7 @@ def _candidates(folder: Path, settings: CourseDirectory, excluded: dict[str, str
                 name += "/"
             if reason and entry not in CACHES:
                 excluded[name] = reason
-            if not reason and entry in files:
+            if reason in ("", NOT_INCLUDED) and entry in files:
                 candidates.append(name)
     return candidates
 
@@ -88,7 +94,6 @@ def _exclusion(path: Path, settings: CourseDirectory) -> str:
         return "keeps earlier versions of files"
     rules = {
         "matches CourseDirectory.ignore": ignore_patterns(exclude=settings.ignore),
-        "matches nothing in CourseDirectory.include": ignore_patterns(include=settings.include),
         f"is over CourseDirectory.max_file_size, {settings.max_file_size:,} kB": ignore_patterns(
             max_file_size=settings.max_file_size
         ),
@@ -104,7 +109,7 @@ def _exclusion(path: Path, settings: CourseDirectory) -> str:
         return "is a broken link, or not a file"
     if path.suffix == ".ipynb":
         return "is a hidden notebook or one in a subfolder, which nbgrader does not release"
-    return ""
+    return NOT_INCLUDED if ignore_patterns(include=settings.include)(path.parent, [path.name]) else ""
 
 
 def _export_of(name: str, selection: Selection) -> str:

@@ -1,0 +1,1 @@
+"""Takes a source notebook through the steps of nbgrader's generate_assignment."""
