@@ -9,6 +9,7 @@ from IPython.core.getipython import get_ipython
 from .agent import Agent
 from .overhead import OverheadFlag
 from .tracebacks import use_short_tracebacks
+from .unrecorded_cells import UnrecordedCells
 
 
 def prepare(flag_path: str) -> None:
@@ -21,3 +22,4 @@ def prepare(flag_path: str) -> None:
     with Path(flag_path).open("r+b") as file:
         OverheadFlag(file.fileno()).cover(shell)
     shell.agent = Agent(shell)
+    UnrecordedCells(shell)

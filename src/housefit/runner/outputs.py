@@ -23,6 +23,9 @@ class Outputs:
 
     def write(self, stream: str, text: str) -> None:
         kept = text[: min(self._text_room, self._room)]
+        if text and not kept and stream == "stderr" and all(each.get("name") != stream for each in self._outputs):
+            # Anything on stderr fails a test, so printing must not crowd all of it out.
+            self._outputs.append({"output_type": "stream", "name": stream, "text": text[:200]})
         self._cut = self._cut or len(kept) < len(text)
         if not kept:
             return

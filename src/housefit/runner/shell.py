@@ -25,6 +25,7 @@ from traitlets.config import Config
 
 from .outputs import Outputs
 from .tracebacks import use_short_tracebacks
+from .unrecorded_cells import UnrecordedCells
 
 DPI = 80
 MOST_PIXELS_A_SIDE = 2000
@@ -86,6 +87,7 @@ class NotebookShell(InteractiveShell):
         shell = cls.instance(config=config, colors="nocolor", separate_in="")
         shell.outputs = outputs
         use_short_tracebacks(shell)
+        UnrecordedCells(shell)
         sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
         builtins.input = getpass.getpass = _refuse_input
         InteractiveShell.enable_matplotlib(shell, "inline")
