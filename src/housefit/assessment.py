@@ -9,6 +9,7 @@ from .assignment import Assignment
 from .checking.compare.run_history import Run, RunHistory
 from .checking.display.self_check import source_digest
 from .checking.key import Key, TestCase
+from .judge.cell_outputs import outputs_of
 from .judge.keys.answer_key import AnswerKey
 from .judge.keys.loading import answer_key
 from .judge.marking import Judged, mark_tasks
@@ -16,10 +17,12 @@ from .judge.plain_cells import mark_plain_cell
 from .judge.review import review_notes
 from .judge.rules import rules_of
 from .masters import Master
+from .messages import CellAnswer
 from .pages.autograded import autograded_notebook
-from .repair.identify import Identifier, is_untouched
+from .repair.identify import Identifier
 from .repair.notebooks import TypedCell, read_cells
 from .repair.rebuild import Rebuilt, rebuild
+from .repair.written_answers import unanswered, with_answers_in_place
 from .results import Mark, Note, Notebook, Output, Step
 from .runner.execution import Execution
 from .runner.sessions import Runner
@@ -33,6 +36,8 @@ class Assessment:
     notes: list[Note] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)  # answer cells left as given, as "notebook/cell"
     notebooks: dict[str, Notebook] = field(default_factory=dict)  # as they ran, safe to show
+    # Each cell that ran, by notebook. For the instructor only: it can quote a hidden test.
+    runs: dict[str, list[tuple[Step, CellAnswer]]] = field(default_factory=dict)
 
 
 class Assessor:
@@ -47,9 +52,10 @@ class Assessor:
 
     def assess(self, notebooks: Mapping[str, bytes], files: Mapping[str, bytes]) -> Assessment:
         assignment, whole = self._assignment, Assessment()
-        editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
         theirs = {name: content for name, content in files.items() if not name.startswith("selfcheck")}
-        folder = theirs | assignment.support | {name: files[name] for name in editable if name in files}
+        edits = {name: files[name] for name in assignment.editable_files if name in files}
+        folder = theirs | assignment.files_at_grading | edits
+        folder |= {f"{name}.ipynb": content for name, content in notebooks.items()}  # as handed in: no hidden tests
         if edited := [name for name in assignment.support if name in files and folder[name] != files[name]]:
             whole.notes.append(Note(f"Used our copy of {', '.join(edited)}, not theirs"))
         for identifier in self._identifiers:
@@ -64,7 +70,7 @@ class Assessor:
         self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes]
     ) -> Iterator[tuple[Rebuilt, Execution]]:
         """A notebook that has been rebuilt and run, and whose functions can now be probed."""
-        rebuilt = rebuild(cells, identifier, self._assignment.support)
+        rebuilt = with_answers_in_place(identifier.master, rebuild(cells, identifier, self._assignment.support))
         with Execution(self._runner, folder, self._watched) as execution:
             execution.run(rebuilt.steps)
             yield rebuilt, execution
@@ -84,8 +90,8 @@ class Assessor:
         for run in runs:
             if run.record.fault:
                 log.error("A figure could not be read:\n%s", run.record.fault)
-        outputs = {step: answer.outputs for step, answer in execution.answers}
-        untouched = _untouched(master, rebuilt.steps)
+        outputs = outputs_of(master, execution.answers, self._assignment.stderr_filter)
+        untouched = unanswered(master, rebuilt.steps)
         marks = list(_marks(master, rebuilt.steps, outputs, judged, untouched))
         if cells:
             whole.notes.extend(rebuilt.notes)
@@ -94,7 +100,8 @@ class Assessor:
         whole.marks.extend(marks)
         whole.notes.extend(review_notes(marks, judged, runs, _passed_at_home(cells)))
         whole.unanswered.extend(f"{master.name}/{cell}" for cell in sorted(untouched))
-        whole.notebooks[master.name] = autograded_notebook(master, rebuilt.steps, outputs, marks)
+        whole.notebooks[master.name] = autograded_notebook(master, rebuilt, outputs, marks, folder)
+        whole.runs[master.name] = execution.answers
 
 
 def _without_answers(key: Key) -> Key:
@@ -104,18 +111,6 @@ def _without_answers(key: Key) -> Key:
         calls = [TestCase(case.call) for case in task.cases if task.kind != "function"]
         tasks.append(replace(task, cases=calls, mistakes=[], panels=[], stub=""))
     return Key(tasks, key.classes)
-
-
-def _untouched(master: Master, steps: Sequence[Step]) -> set[str]:
-    untouched = set()
-    for step in steps:
-        if (
-            step.home
-            and step.master is not None
-            and is_untouched(TypedCell(step.cell_type, step.source), master.cells[step.master])
-        ):
-            untouched.add(step.home)
-    return untouched
 
 
 def _passed_at_home(cells: Sequence[TypedCell]) -> set[str]:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..masters import Master
+from ..repair.pictures import Picture, linked_pictures, with_pictures_inside
+from ..repair.rebuild import Rebuilt
 from ..results import Cell, Mark, Notebook, Output, Step
 from .markup import as_one_block, from_markdown, sanitised, without_escapes
 
@@ -12,11 +14,16 @@ BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
 
 def autograded_notebook(
-    master: Master, steps: Sequence[Step], outputs: Mapping[Step, list[Output]], marks: Sequence[Mark]
+    master: Master,
+    rebuilt: Rebuilt,
+    outputs: Mapping[Step, list[Output]],
+    marks: Sequence[Mark],
+    files: Mapping[str, bytes],
 ) -> Notebook:
+    """`files` lay beside it. They are not kept, so the pictures among them are put into its text."""
     verdicts = {mark.cell: mark for mark in marks}
     cells = []
-    for number, step in enumerate(steps):
+    for number, step in enumerate(rebuilt.steps):
         ours = None if step.master is None else master.cells[step.master]
         if ours and "hints" in ours.full["metadata"].get("tags", []):
             continue
@@ -35,14 +42,21 @@ def autograded_notebook(
                 shown = [_verdict(verdicts[ours.grade_id], ours.points)]
             cell |= {"execution_count": None, "outputs": shown}
         elif step.own:
-            cell |= {"cell_type": "markdown", "source": _inert(step)}
+            pictures = rebuilt.pictures.get(step, ()) + linked_pictures(step.source, files)
+            cell |= {"cell_type": "markdown", "source": _inert(step, pictures)}
+        elif ours:
+            cell["source"] = with_pictures_inside(step.source, files)
+            if ours.full.get("attachments"):
+                cell["attachments"] = ours.full["attachments"]
         cells.append(cell)
     return {"cells": cells, "metadata": master.handout.metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _inert(step: Step) -> str:
-    """A student's text as clean HTML."""
+def _inert(step: Step, pictures: Sequence[Picture]) -> str:
+    """A student's text as clean HTML, with its pictures under it."""
     markup = from_markdown(step.source) if step.cell_type == "markdown" else f"<pre>{html.escape(step.source)}</pre>"
+    for picture in pictures:
+        markup += f'<img src="{picture.address}" alt="A picture in this answer">'
     return as_one_block(markup)
 
 

@@ -8,6 +8,7 @@ from nbgrader.utils import compute_checksum
 
 from ..masters import Master, MasterCell
 from .notebooks import TypedCell
+from .pictures import INLINE
 from .statements import DEFINITION, essence
 
 
@@ -91,9 +92,15 @@ class Identifier:
                 found[free[0] if more else max(free, key=lambda place: len(cells[place].source))] = index
 
 
+def _as_read(ours: MasterCell) -> str:
+    """A notebook is read without the pictures that are written into its text."""
+    source = ours.handout["source"]
+    return essence(INLINE.sub("", source) if "data:image" in source else source)
+
+
 def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
     """Whether it is as we gave it out, now or in an earlier release."""
-    if essence(cell.source) in (essence(ours.handout["source"]), essence(ours.full["source"])):
+    if essence(cell.source) in (essence(ours.handout["source"]), essence(ours.full["source"]), _as_read(ours)):
         return True
     return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(
         from_dict({**ours.handout, "source": cell.source})

@@ -9,6 +9,7 @@ from bs4 import UnicodeDammit
 
 from ..errors import Unreadable
 from ..results import Cell, Notebook
+from .pictures import INLINE, Picture, pasted_pictures
 
 MOST_BYTES = 30_000_000
 MOST_VALUES = 1_000_000  # a parsed value takes far more memory than its text
@@ -35,6 +36,7 @@ class TypedCell:
     ids: tuple[str, ...] = ()  # what its metadata calls it: a hint, which grants nothing
     checksum: str = ""
     passed_checks: tuple[tuple[str, str], ...] = ()  # by its saved outputs: each task, and a digest of its cell then
+    pictures: tuple[Picture, ...] = ()  # pasted into its text
 
 
 def as_text(data: bytes) -> str:
@@ -84,8 +86,10 @@ def _typed(cell: Cell) -> TypedCell:
     source = cell.get("source", cell.get("input"))
     source = "".join(line for line in source if isinstance(line, str)) if isinstance(source, list) else source
     source = re.sub(r"\r\n?", "\n", source if isinstance(source, str) else "").encode(errors="replace").decode()
-    if cell.get("cell_type") != "code":  # Colab pastes pictures into the text itself
-        source = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "", source)
+    pictures: tuple[Picture, ...] = ()
+    if cell.get("cell_type") != "code":
+        pictures = pasted_pictures(source, cell.get("attachments"))
+        source = INLINE.sub("", source)
     nbgrader = field(cell.get("metadata"), "nbgrader")
     ids = (
         field(nbgrader, "grade_id"),
@@ -104,4 +108,5 @@ def _typed(cell: Cell) -> TypedCell:
         tuple(each for each in ids if isinstance(each, str)),
         str(field(nbgrader, "checksum") or ""),
         tuple(passed),
+        pictures,
     )

@@ -8,6 +8,7 @@ from ..results import Note, Step
 from .colab_fixes import adapted
 from .identify import Identifier, is_untouched
 from .notebooks import TypedCell
+from .pictures import Picture
 from .statements import statements, typed_into
 
 
@@ -15,6 +16,7 @@ from .statements import statements, typed_into
 class Rebuilt:
     steps: list[Step]
     notes: list[Note]
+    pictures: dict[Step, tuple[Picture, ...]]  # pasted into the student's text
 
 
 def rebuild(cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str] = ()) -> Rebuilt:
@@ -32,31 +34,38 @@ class _Rebuilder:
         self._steps: list[Step] = []
         self._emitted: set[int] = set()
         self._section = ""
+        self._pictures: dict[Step, tuple[Picture, ...]] = {}
 
     def rebuild(self) -> Rebuilt:
         self._restore_what_follows(-1)
         for place, (cell, index) in enumerate(zip(self._cells, self._found, strict=True)):
             if index is None:
                 self._add(cell.cell_type, cell.source)
+                self._keep_pictures(cell)
                 continue
             if place in self._in_place:
                 self._catch_up(index, place)
             if self._ours[index].role == "answer":
                 self._answer(cell, index)
+                self._keep_pictures(cell)
             else:
                 self._locked(cell, index, place)
             if place in self._in_place:
                 self._restore_what_follows(index)
         self._catch_up(len(self._ours), len(self._cells))
-        if self._cells and not any(
-            name in {ours.grade_id for ours in self._ours} for cell in self._cells for name in cell.ids
-        ):
+        ids = {ours.grade_id for ours in self._ours} - {""}
+        if ids and self._cells and not any(ids.intersection(cell.ids) for cell in self._cells):
             self._repairs["The cells had lost their ids and were recognised by their content"] = []
         notes = [
             Note(f"{text}: {', '.join(dict.fromkeys(names))}" if names else text)
             for text, names in self._repairs.items()
         ]
-        return Rebuilt(self._steps, notes)
+        return Rebuilt(self._steps, notes, self._pictures)
+
+    def _keep_pictures(self, cell: TypedCell) -> None:
+        """For the step that was just made of it."""
+        if cell.pictures and self._steps and self._steps[-1].own:
+            self._pictures[self._steps[-1]] = cell.pictures
 
     def _catch_up(self, index: int, place: int) -> None:
         """Put in those of our cells that belong above `index` and are not there yet."""
@@ -89,14 +98,13 @@ class _Rebuilder:
         own, kind = ours.role == "answer", ours.full["cell_type"]
         if own and ours.grade_id:
             self._section = ours.grade_id
-        runs = kind == "code" and (ours.role in ("answer", "given") or ours.is_test)
         self._steps.append(
             Step(
                 kind,
                 source,
                 index,
                 own,
-                runs,
+                ours.runs,
                 ours.is_test,
                 ours.grade_id if own else "",
                 self._section,
@@ -115,8 +123,9 @@ class _Rebuilder:
                 self._restore(earlier)
         source = cell.source
         for neighbour in self._ours[max(index - 1, 0) : index + 2]:  # merged with the text beside it
-            if neighbour.full["cell_type"] == "markdown" and len(neighbour.full["source"]) > 40:
-                source = source.replace(neighbour.full["source"], "")
+            text = neighbour.full["source"]
+            if neighbour.role == "lesson" and neighbour.full["cell_type"] == "markdown" and len(text) > 40:
+                source = source.replace(text, "")
         if index in self._emitted:
             self._repair("Ran every copy of", index)
             self._add(cell.cell_type, source, ours.grade_id if self._section == ours.grade_id else "")
@@ -131,6 +140,7 @@ class _Rebuilder:
         if not is_untouched(cell, ours):
             if ours.full["cell_type"] != "code" or (cell.cell_type != "code" and statements(cell.source) is None):
                 self._add(cell.cell_type, cell.source)
+                self._keep_pictures(cell)
             elif ours.grade_id:
                 before, after = typed_into(cell.source, ours.handout["source"])
                 self._repair("Ran our version, and what was typed into it", index)
