@@ -13,6 +13,7 @@ root = Path(__file__).resolve().parent
 c.GenerateAssignment.exporter_class = "housefit.nbgrader_steps.Release"
 c.Autograde.exporter_class = "housefit.nbgrader_steps.Autograde"
 c.GenerateFeedback.exporter_class = "housefit.nbgrader_steps.Feedback"
+c.ExchangeFactory.release_feedback = "housefit.nbgrader_steps.ReleaseFeedback"
 
 c.CourseDirectory.root = str(root)
 c.CourseDirectory.course_id = "housefit"

@@ -53,6 +53,14 @@ def upgrade(arguments: Namespace) -> None:
         print("\n".join(upgrade_course(course)))
 
 
+def adopt(arguments: Namespace) -> None:
+    from .. import adopting
+
+    course = Course.here()
+    with course.locked():
+        print("\n".join(adopting.give_back(course) if arguments.undo else adopting.adopt(course)))
+
+
 def release(arguments: Namespace) -> None:
     course = Course.here(arguments.name)
     with course.locked(), closing(start_runner(course, best_isolation())) as runner:
@@ -60,8 +68,9 @@ def release(arguments: Namespace) -> None:
         from ..assignment import Assignment
 
         for name in [arguments.name] if arguments.name else course.assignments():
-            listing = releasing.release(Assignment(course, name), runner)
-            print(f"Released {name}: release/{name}/, and release/{name}.zip to post for students.")
+            listing = releasing.release(Assignment(course, name), runner, arguments.anyway)
+            folder, packed = course.shown(course.release(name)), course.shown(course.release_zip(name))
+            print(f"Released {name}: {folder}/, and {packed} to post for students.")
             print("\n".join(listing))
 
 
@@ -73,7 +82,7 @@ def gradescope(arguments: Namespace) -> None:
         from ..release_proof import prove
 
         assignment = Assignment(course, arguments.name)
-        bundle = gradescope_bundle(assignment, prove(assignment, runner)[0], arguments.visibility)
+        bundle = gradescope_bundle(assignment, prove(assignment, runner).answers, arguments.visibility)
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     write_file(arguments.output, bundle, arguments.output.parent)
     print(f"Wrote {arguments.output}. Upload it as the autograder. It holds the answers, so keep it from students.")
@@ -82,6 +91,8 @@ def gradescope(arguments: Namespace) -> None:
 def demo(arguments: Namespace) -> None:
     origin = Path.cwd() if (Path.cwd() / "source").is_dir() else packaged_course()
     course = _copy_course(origin, Path(tempfile.mkdtemp(prefix="housefit-demo-")))
+    if not course.stays_in_its_folder:  # the samples would land among the real submissions
+        raise HousefitError("This course's settings name folders outside it. Run the demo from another folder.")
     with course.locked(), closing(start_runner(course, best_isolation(), [origin])) as runner:
         from .. import grading, releasing, samples
         from ..assignment import Assignment

@@ -1,0 +1,115 @@
+"""Runs a housefit command in place of one of nbgrader's converters.
+
+Each class is set as a converter's `exporter_class`. nbgrader makes the exporter before it touches
+a file, so a step does the whole job there and leaves the converter nothing to do. As preprocessors
+they would come too late: nbgrader deletes its output first, and again on any failure.
+
+No class here may have a converter's name, or traitlets would give it that converter's settings.
+"""
+
+import subprocess
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NoReturn
+
+from nbconvert.exporters import Exporter
+from nbgrader.converters import NbGraderException
+
+from ..course import Course
+from ..errors import HousefitError
+from ..nbgrader_settings.loading import STEPS
+from .unmarked import unmarked_students
+
+# Of nbgrader's command line, what is passed on or changes nothing. housefit reads the rest from the config file.
+OPTIONS = {
+    *("assignment_id", "student_id", "student_id_exclude", "root", "course_id", "force"),
+    *("create_assignment", "create_student", "log_level", "logfile", "source_with_tests"),
+}
+
+
+class Step(Exporter):
+    def __init__(self, parent: Any, **kwargs: Any) -> None:
+        super().__init__(parent=parent, **kwargs)
+        self.converter, self.course = parent, Course(Path(parent.coursedir.root).resolve())
+        parent.assignments = {}
+        try:
+            self._require_the_same_settings()
+            for name in self._assignments():
+                self._run(name)
+        except HousefitError as error:
+            self.fail(str(error))
+
+    def arguments(self, name: str) -> list[str]:
+        raise NotImplementedError
+
+    def explain(self, name: str, status: int, said: str) -> str:
+        """What to show for a command that failed."""
+        return said
+
+    def fail(self, message: str) -> NoReturn:
+        self.converter.log.error("%s", message)
+        raise NbGraderException(message)
+
+    def _require_the_same_settings(self) -> None:
+        lost = []
+        for section, settings in getattr(self.converter.parent, "cli_config", {}).items():
+            lost += [f"{section}.{name}" for name in settings if name not in OPTIONS]
+        for step in STEPS:
+            where = self.converter.coursedir
+            theirs = Path(where.format_path(getattr(where, f"{step}_directory"), "student", "assignment"))
+            if not lost and theirs.resolve() != self.course.layout.folder(step, "student", "assignment").resolve():
+                lost.append(f"CourseDirectory.{step}_directory")
+        if lost:
+            self.fail(f"housefit takes {', '.join(lost)} only from the nbgrader_config.py in {self.course.root}.")
+
+    def _assignments(self) -> list[str]:
+        pattern = self.converter.coursedir.assignment_id
+        names = [name for name in self.course.assignments() if name == pattern or fnmatch(name, pattern)]
+        if not names:
+            self.course.require(pattern)
+        return names
+
+    def _run(self, name: str) -> None:
+        # A new process, because Formgrader calls this inside the threaded Jupyter server.
+        command = [sys.executable, "-P", "-m", "housefit", *self.arguments(name), "--", name]
+        done = subprocess.run(command, cwd=self.course.root, capture_output=True, text=True, check=False)
+        said = (done.stdout + done.stderr).strip()
+        if done.returncode:
+            self.fail(self.explain(name, done.returncode, said))
+        self.converter.log.info("%s", said)
+
+
+class ReleaseStep(Step):
+    def arguments(self, name: str) -> list[str]:
+        return ["release"]
+
+
+class AutogradeStep(Step):
+    def arguments(self, name: str) -> list[str]:
+        chosen = self._chosen(name)
+        if not chosen:
+            self.fail(f"No submission of {name} is left to grade.")
+        arguments = ["grade"]
+        if chosen != self.course.layout.students("submitted", name):
+            arguments += [f"--student={id}" for id in chosen]
+        if self.converter.force:
+            arguments.append("--force")
+        return arguments
+
+    def explain(self, name: str, status: int, said: str) -> str:
+        """A run that went to its end has failed only for those who got no mark."""
+        if status != 1 or "housefit: " in said:
+            return said
+        unmarked = unmarked_students(self.course, name)
+        return "\n".join(f"No mark for {id}: {unmarked[id]}" for id in self._chosen(name) if id in unmarked) or said
+
+    def _chosen(self, name: str) -> list[str]:
+        where = self.converter.coursedir
+        matching = [id for id in self.course.layout.students("submitted", name) if fnmatch(id, where.student_id)]
+        return [id for id in matching if id not in where.student_id_exclude.split(",")]
+
+
+class FeedbackStep(Step):
+    def arguments(self, name: str) -> list[str]:
+        return ["feedback"]
