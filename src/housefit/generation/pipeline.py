@@ -2,12 +2,14 @@
 
 import copy
 import logging
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.warnings import DuplicateCellId, MissingIDFieldWarning
 from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import SchemaTooNewError, SchemaTooOldError
 from nbgrader.preprocessors import ClearHiddenTests, IncludeHeaderFooter, InstantiateTests, SaveCells
@@ -23,6 +25,8 @@ Resources = dict[str, Any]
 Preprocessor = Callable[[NotebookNode, Resources], tuple[NotebookNode, Resources]]
 QUIET = logging.getLogger("housefit.quiet")
 QUIET.disabled = True  # what nbgrader logs here, it also raises
+for mended in (DuplicateCellId, MissingIDFieldWarning):  # nbformat gives such a cell a new id
+    warnings.filterwarnings("ignore", category=mended)
 
 
 class Generated(NamedTuple):

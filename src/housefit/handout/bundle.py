@@ -26,8 +26,11 @@ def gradescope_bundle(assignment: Assignment, answers: AnswerKey, visibility: st
     folders[f".housefit/autotests/{assignment.name}"] = course.autotests(assignment.name)
     for place, folder in folders.items():
         files |= {f"course/{place}/{name}": content for name, content in read_folder(folder).items()}
-    for path in (root / SETTINGS, root / "autotests.yml", *root.glob("*.py")):  # the config, and what it imports
+    for path in (root / SETTINGS, root / CONFIG, root / "autotests.yml"):
         if path.is_file():
+            files[f"course/{path.name}"] = path.read_bytes()
+    for path in root.glob("*.py"):
+        if path.stem.encode() in files.get(f"course/{CONFIG}", b""):  # a module that the config names
             files[f"course/{path.name}"] = path.read_bytes()
     _fix_places(assignment, files)
     _fix_selection(assignment, files)
@@ -56,6 +59,7 @@ def _fix_selection(assignment: Assignment, files: dict[str, bytes]) -> None:
 
 def _fix_places(assignment: Assignment, files: dict[str, bytes]) -> None:
     """There, the course has nbgrader's usual layout, wherever its settings put things here."""
+    files[f"course/{CONFIG}"] = files.get(f"course/{CONFIG}", b"") + b"\nc.NbGrader.clear()  # earlier spellings\n"
     _configure(files, "CourseDirectory.directory_structure", USUAL_STRUCTURE)
     for step in STEPS:
         _configure(files, f"CourseDirectory.{step}_directory", step)

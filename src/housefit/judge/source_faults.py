@@ -42,4 +42,6 @@ def _fault(step: Step, answer: CellAnswer) -> str:
         if output.get("name") == "stderr":
             first_line = output["text"].strip().partition("\n")[0]
             return f": it wrote to stderr, which fails a test: {first_line}"
+        if output["output_type"] == "execute_result":
+            return f": its result, {output['data'].get('text/plain', '')[:80]}, is taken for its score"
     return ""
