@@ -76,6 +76,11 @@ def test_a_source_that_fails_says_where_and_can_be_released_anyway(make):
     assert (lab.root / "release/lab/lab.ipynb").exists()
 
 
+def test_a_source_that_scores_above_its_points_is_told_so(make):
+    with pytest.raises(HousefitError, match="cell test: its result, 3, is taken for its score"):
+        make(answer("x = 3"), graded("x")).release()
+
+
 def test_a_source_that_warns_in_a_test_is_told_so(make):
     with pytest.raises(HousefitError, match="cell test: it wrote to stderr.*careful"):
         make(answer("x = 1"), graded("import warnings\nwarnings.warn('careful')")).release()
