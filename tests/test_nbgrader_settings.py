@@ -103,7 +103,6 @@ def test_a_root_elsewhere_is_refused_unless_it_is_another_machines(tmp_path):
 def test_a_students_config_file_is_never_run(make):
     lab = make()
     lab.hand_in("ana", lab.handout(), files={"nbgrader_config.py": "raise SystemExit"})
-    lab.mark()
     assert Course.containing(lab.root / "submitted/ana/lab").root == lab.root
 
 

@@ -22,6 +22,7 @@ from .nbgrader_settings.loading import CONFIG, STEPS, load_config, setting
 
 SETTINGS = "housefit.toml"
 COURSE_FILES = ("source", "solutions", "datasets", CONFIG, SETTINGS, ".gitignore")
+SIGNS_OF_USE = ("handins", "submitted", "gradebook.db")
 SQLITE = "sqlite:///"
 
 
@@ -63,7 +64,7 @@ def is_a_course(folder: Path) -> bool:
         is_inside_one = (folder.parent / CONFIG).exists() and not (folder / CONFIG).exists()
         return not is_inside_one or any(folder.glob("source/[!.]*/*.ipynb"))
     # A config file inside a course that is in use may be a student's, and must not be run.
-    in_use = any((parent / name).exists() for parent in folder.parents for name in ("handins", "gradebook.db"))
+    in_use = any((parent / name).exists() for parent in folder.parents for name in SIGNS_OF_USE)
     return (folder / CONFIG).is_file() and not in_use
 
 
