@@ -62,7 +62,8 @@ class Assessor:
             name = identifier.master.name
             if name not in notebooks:
                 whole.notes.append(Note(f"{name}.ipynb was not handed in, and scores 0", review=True))
-            self._assess_notebook(identifier, read_cells(notebooks[name]) if name in notebooks else [], folder, whole)
+            cells = read_cells(notebooks[name]) if name in notebooks else []
+            folder = self._assess_notebook(identifier, cells, folder, whole)
         return whole
 
     @contextmanager
@@ -76,8 +77,9 @@ class Assessor:
             yield rebuilt, execution
 
     def _assess_notebook(
-        self, identifier: Identifier, cells: list[TypedCell], folder: Mapping[str, bytes], whole: Assessment
-    ) -> None:
+        self, identifier: Identifier, cells: list[TypedCell], folder: dict[str, bytes], whole: Assessment
+    ) -> dict[str, bytes]:
+        """Gives the next notebook's folder. As in nbgrader, it has the files that this one wrote."""
         master = identifier.master
         with self.running(identifier, cells, folder) as (rebuilt, execution):
             runs = [
@@ -87,6 +89,9 @@ class Assessor:
             ]
             tasks = [cell.part for cell in master.cells if cell.role == "probed"]
             judged = mark_tasks(self.answers, self.rules, tasks, RunHistory(runs), execution.probe)
+            # After a task's trials, a file could carry its hidden cases.
+            if cells and not tasks and master is not self._assignment.masters[-1]:
+                folder = folder | execution.files_left()
         for run in runs:
             if run.record.fault:
                 log.error("A figure could not be read:\n%s", run.record.fault)
@@ -102,6 +107,7 @@ class Assessor:
         whole.unanswered.extend(f"{master.name}/{cell}" for cell in sorted(untouched))
         whole.notebooks[master.name] = autograded_notebook(master, rebuilt, outputs, marks, folder)
         whole.runs[master.name] = execution.answers
+        return folder
 
 
 def _without_answers(key: Key) -> Key:

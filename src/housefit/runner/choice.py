@@ -39,7 +39,7 @@ def start_runner(
 
         return KernelRunner(limits)
     linked = [child for child in course.root.iterdir() if child.is_symlink() and child.name != ".venv"]
-    return ForkRunner(limits, isolation, [course.root, *linked, packaged_course(), *secrets])
+    return ForkRunner(limits, isolation, [course.root, *linked, *course.outside_folders, packaged_course(), *secrets])
 
 
 def usable_cores() -> int:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..archives import folder_entries, load
 from ..checking.evidence import CellRecord, Failure, Trial
 from ..checking.key import Key
 from ..errors import RunnerFault
@@ -75,6 +76,17 @@ class Execution:
         trial.stopped = None  # only we may say that, since it is quoted
         return trial
 
+    def files_left(self) -> dict[str, bytes]:
+        """What is in the notebook's folder now. Its process is ended first, so that no file can turn into a link."""
+        if self._session is None:
+            return {}
+        self._session.close()
+        try:
+            entries = list(folder_entries(self._folder))
+        except (OSError, RecursionError):
+            return {}
+        return load([entry for entry in entries if not entry.is_litter])[0]
+
     def _live(self) -> Session | None:
         return self._session if self._session and self._session.alive else None
 
@@ -109,7 +121,7 @@ class Execution:
             )
         )
         fill_folder(folder, self._files)
-        self._paths = PrivatePaths(folder)
+        self._folder, self._paths = folder, PrivatePaths(folder)
         self._session = self._runner.open(folder)
         self._cleanup.callback(self._session.close)
         self._session.begin(self._watched)
