@@ -17,7 +17,7 @@ from support import (
     solved,
 )
 
-from housefit.checking.display.self_check import source_digest
+from housefit.checking.display.cell_log import source_digest
 
 PRELAB, HOMEWORK = answer_set("prelab")["base"], answer_set("homework")["base"]
 ASCENT = QUICK_TRAINING.replace("theta - 0.045", "theta + 0.00001")

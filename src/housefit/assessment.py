@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from .assignment import Assignment
 from .checking.compare.run_history import Run, RunHistory
-from .checking.display.self_check import source_digest
+from .checking.display.cell_log import source_digest
 from .checking.key import Key, TestCase
 from .judge.cell_outputs import outputs_of
 from .judge.keys.answer_key import AnswerKey

@@ -1,5 +1,6 @@
 """Works out which of our cells each of a student's cells is, and whose notebook it is."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -105,3 +106,18 @@ def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
     return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(
         from_dict({**ours.handout, "source": cell.source})
     )
+
+
+def longest_rising(found: Sequence[int | None]) -> set[int]:
+    """The places of the largest set of our cells that are still in our order."""
+    tails: list[int] = []
+    chains: list[tuple[int, ...]] = []
+    for place, index in enumerate(found):
+        if index is None:
+            continue
+        length = bisect_left(tails, index)
+        if length < len(tails) and tails[length] == index:
+            continue
+        tails[length : length + 1] = [index]
+        chains[length : length + 1] = [(*(chains[length - 1] if length else ()), place)]
+    return set(chains[-1] if chains else ())

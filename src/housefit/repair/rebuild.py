@@ -1,12 +1,11 @@
 """Rebuilds a notebook from the student's own cells, in their order, and ours from the source."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..results import Note, Step
 from .colab_fixes import adapted
-from .identify import Identifier, is_untouched
+from .identify import Identifier, is_untouched, longest_rising
 from .notebooks import TypedCell
 from .pictures import Picture
 from .statements import statements, typed_into
@@ -29,7 +28,7 @@ class _Rebuilder:
         self._repairs: dict[str, list[str]] = {}
         self._cells = [self._adapted(cell, data_files) for cell in cells]
         self._found = identifier.identify(self._cells)
-        self._in_place = _longest_rising(self._found)
+        self._in_place = longest_rising(self._found)
         self._last_place = {index: place for place, index in enumerate(self._found)}
         self._steps: list[Step] = []
         self._emitted: set[int] = set()
@@ -172,18 +171,3 @@ class _Rebuilder:
 
     def _repair(self, text: str, index: int) -> None:
         self._repairs.setdefault(text, []).append(self._ours[index].grade_id or f"cell {index + 1}")
-
-
-def _longest_rising(found: Sequence[int | None]) -> set[int]:
-    """The places of the largest set of our cells that are still in our order."""
-    tails: list[int] = []
-    chains: list[tuple[int, ...]] = []
-    for place, index in enumerate(found):
-        if index is None:
-            continue
-        length = bisect_left(tails, index)
-        if length < len(tails) and tails[length] == index:
-            continue
-        tails[length : length + 1] = [index]
-        chains[length : length + 1] = [(*(chains[length - 1] if length else ()), place)]
-    return set(chains[-1] if chains else ())
