@@ -76,7 +76,8 @@ class Identifier:
         for index, ours in enumerate(self.master.cells):
             if ours.role != "answer" or index in found:
                 continue
-            known = [(each, place) for place, each in enumerate(found) if each is not None]
+            in_order = longest_rising(found)  # a cell that was moved says nothing about its neighbours
+            known = [(each, place) for place, each in enumerate(found) if each is not None and place in in_order]
             start = max((pair for pair in known if pair[0] < index), default=(0, -1))[1] + 1
             end = next((place for each, place in known if place >= start and each > index), len(cells))
             free = [
