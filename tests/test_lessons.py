@@ -218,7 +218,6 @@ def test_part_four_changes_no_mark_and_gets_no_note(assess, state):
     assert (lost(assessment), assessment.notes, assessment.unanswered) == (set(), [], [])
 
 
-@pytest.mark.xfail(reason="marking runs the call without the function, and counts its error as the plot's")
 def test_a_trial_call_in_a_step_is_not_mentioned_at_the_plot(assess):
     tried = homework_with(standardize=STEPS["standardize"] + "\nprint(standardize(Matrix([[1.0], [2.0]])))")
     assert "NameError" not in assess(tried, "homework").marks[-1].message

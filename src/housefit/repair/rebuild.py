@@ -144,7 +144,7 @@ class _Rebuilder:
                 before, after = typed_into(cell.source, ours.handout["source"])
                 self._repair("Ran our version, and what was typed into it", index)
             else:  # an exploration, which is there to be played with
-                after = typed_into(cell.source, ours.handout["source"])[1]
+                after, self._section = typed_into(cell.source, ours.handout["source"])[1], ""
         elif cell.cell_type != ours.full["cell_type"] and ours.grade_id:
             self._repair("Changed back to its own cell type", index)
         # A test may need what was typed into it; what was typed into a given cell may need that cell.
