@@ -31,7 +31,6 @@ class Authored:
         self.answers, self.assignment, self._runner = answers, Assignment(Course(root), "lab"), runner
 
     def release(self):
-        """Gives the key and the handout's files."""
         return prove(self.assignment, self._runner)
 
     @cached_property

@@ -136,13 +136,13 @@ def test_a_figure_that_we_cannot_read_goes_to_a_person(lab, caplog):
 
 
 def test_its_libraries_reach_the_handout_and_the_bundle(lab, released):
-    answers, files = released
+    answers, files = released.answers, released.files
     bundle = zipfile.ZipFile(io.BytesIO(gradescope_bundle(lab.assignment, answers, "visible")))
     assert all(b"scikit-learn" in text for text in (files["requirements.txt"], bundle.read("requirements.txt")))
 
 
 def test_the_handout_holds_no_value(released):
-    key = released[1]["selfcheck/key.json"].decode()
+    key = released.files["selfcheck/key.json"].decode()
     assert '"town"' in key
     assert not any(secret in key for secret in ('"Ash"', ":130", '"b"}', "dear homes"))
 
@@ -198,8 +198,8 @@ def test_a_handout_that_earns_a_mark_untouched_is_refused(tmp_path, plain_runner
 
 def test_cases_that_miss_a_small_change_get_a_warning(tmp_path, plain_runner):
     module = API + MEAN.replace("return sum", "return 0 if len(values) < 2 else sum")
-    answers, _ = Authored(tmp_path, plain_runner, module, {"mean": "mean = lambda xs: sum(xs) / 3"}, "").release()
-    assert "line 5: mean passes all its cases with" in answers.warnings[0]
+    released = Authored(tmp_path, plain_runner, module, {"mean": "mean = lambda xs: sum(xs) / 3"}, "").release()
+    assert "line 5: mean passes all its cases with" in released.answers.warnings[0]
 
 
 def test_debug_shows_the_traceback_and_version_the_version(course):

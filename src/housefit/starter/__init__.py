@@ -56,17 +56,14 @@ def write_starter(course: Course, name: str) -> list[str]:
     """Gives the paths of the notebook and the reference module."""
     if not re.fullmatch(r"[^\W_][\w-]*", name):
         raise HousefitError(f"{name!r} cannot be the name of an assignment. Use letters, digits, - and _.")
-    notebook, module = f"source/{name}/{name}.ipynb", f"solutions/{name}.py"
-    for path in (f"source/{name}", f"solutions/{name}", module):
-        if (course.root / path).exists():
-            raise HousefitError(f"{path} exists already. Choose another name.")
-    files = {
-        notebook: (nbformat.writes(_notebook(name)) + "\n").encode(),
-        f"source/{name}/homes.csv": (TEMPLATES / "homes.csv").read_bytes(),
-        module: (TEMPLATES / "reference.txt").read_bytes(),
-    }
-    fill_folder(course.root, files)
-    return [notebook, module]
+    folder, module = course.source(name), course.solutions / f"{name}.py"
+    for path in (folder, course.solutions / name, module):
+        if path.exists():
+            raise HousefitError(f"{course.shown(path)} exists already. Choose another name.")
+    notebook = (nbformat.writes(_notebook(name)) + "\n").encode()
+    fill_folder(folder, {f"{name}.ipynb": notebook, "homes.csv": (TEMPLATES / "homes.csv").read_bytes()})
+    fill_folder(course.solutions, {module.name: (TEMPLATES / "reference.txt").read_bytes()})
+    return [course.shown(folder / f"{name}.ipynb"), course.shown(module)]
 
 
 def _notebook(name: str) -> NotebookNode:
