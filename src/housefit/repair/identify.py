@@ -1,5 +1,6 @@
 """Works out which of our cells each of a student's cells is, and whose notebook it is."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from nbgrader.utils import compute_checksum
 
 from ..masters import Master, MasterCell
 from .notebooks import TypedCell
+from .pictures import INLINE
 from .statements import DEFINITION, essence
 
 
@@ -74,7 +76,8 @@ class Identifier:
         for index, ours in enumerate(self.master.cells):
             if ours.role != "answer" or index in found:
                 continue
-            known = [(each, place) for place, each in enumerate(found) if each is not None]
+            in_order = longest_rising(found)  # a cell that was moved says nothing about its neighbours
+            known = [(each, place) for place, each in enumerate(found) if each is not None and place in in_order]
             start = max((pair for pair in known if pair[0] < index), default=(0, -1))[1] + 1
             end = next((place for each, place in known if place >= start and each > index), len(cells))
             free = [
@@ -91,10 +94,31 @@ class Identifier:
                 found[free[0] if more else max(free, key=lambda place: len(cells[place].source))] = index
 
 
+def _as_read(ours: MasterCell) -> str:
+    """A notebook is read without the pictures that are written into its text."""
+    source = ours.handout["source"]
+    return essence(INLINE.sub("", source) if "data:image" in source else source)
+
+
 def is_untouched(cell: TypedCell, ours: MasterCell) -> bool:
     """Whether it is as we gave it out, now or in an earlier release."""
-    if essence(cell.source) in (essence(ours.handout["source"]), essence(ours.full["source"])):
+    if essence(cell.source) in (essence(ours.handout["source"]), essence(ours.full["source"]), _as_read(ours)):
         return True
     return bool(cell.checksum and ours.grade_id) and cell.checksum == compute_checksum(
         from_dict({**ours.handout, "source": cell.source})
     )
+
+
+def longest_rising(found: Sequence[int | None]) -> set[int]:
+    """The places of the largest set of our cells that are still in our order."""
+    tails: list[int] = []
+    chains: list[tuple[int, ...]] = []
+    for place, index in enumerate(found):
+        if index is None:
+            continue
+        length = bisect_left(tails, index)
+        if length < len(tails) and tails[length] == index:
+            continue
+        tails[length : length + 1] = [index]
+        chains[length : length + 1] = [(*(chains[length - 1] if length else ()), place)]
+    return set(chains[-1] if chains else ())
