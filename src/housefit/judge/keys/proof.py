@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ...checking.compare.functions import Result
@@ -23,7 +24,7 @@ class Proof:
     def __init__(self, reference: Reference, answers: AnswerKey) -> None:
         self._reference, self._key = reference, answers.key
         self._namespace = reference.namespace
-        self._rules = rules_of(answers, reference.folder.parent / "source" / reference.name)
+        self._rules = rules_of(answers, Path.cwd())
 
     def check(self) -> list[str]:
         """Raises the first fault. Gives the warnings."""
