@@ -45,6 +45,8 @@ class Layer(Record):
     labels: list[str] = field(default_factory=list)  # of each bar, box or row of a grid
     column_labels: list[str] = field(default_factory=list)
     sample: np.ndarray | None = None  # in a key: the values that a histogram counts
+    name: str = ""  # what the legend calls a line, or a set of bars or markers of one colour
+    looks: np.ndarray | None = None  # for each marker, a number that stands for its colour and shape
 
     @property
     def marked(self) -> bool:
@@ -78,6 +80,10 @@ class Panel(Record):
     labelled: bool = True
     x_axis: AxisKind = "number"
     y_axis: AxisKind = "number"
+    has_shapes: bool = False  # which may be no layer, as contours and the slices of a pie are not
+    bars_stand: Literal["apart", "stacked", "over each other"] = "apart"
+    groups: int = 1  # how many looks its markers have
+    neighbours: int = 0  # the other panels of its figure
 
     @property
     def series(self) -> list[Layer]:
