@@ -120,11 +120,12 @@ standardize.mistake("The mean and the standard deviation have to come from `trai
 
 
 def draw_errors(fitted_on: pd.DataFrame, *measured_on: pd.DataFrame) -> None:
-    for rows in measured_on:
-        plt.plot(DEGREES, [error(make_model(degree), fitted_on, rows) for degree in DEGREES], marker="o")
+    for name, rows in zip(("training", "validation"), measured_on, strict=True):
+        plt.plot(DEGREES, [error(make_model(degree), fitted_on, rows) for degree in DEGREES], marker="o", label=name)
+    plt.legend()
 
 
-@plot
+@plot(same_layout=True)
 def degree_plot() -> None:
     draw_errors(SMALL, SMALL, VALIDATION)
 

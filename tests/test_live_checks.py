@@ -115,6 +115,7 @@ def test_cost_plots_that_are_not_the_curve(start, front_end):
     student = start("check_train", front_end)
     for source, mistake in [
         ("plt.plot(costs, range(len(costs)))", "axes-swapped"),
+        ("plt.contour(np.arange(9).reshape(3, 3) ** 2)", "not-a-curve"),
         ("plt.plot(costs)", ""),
     ]:
         student.run("cost_plot", source)

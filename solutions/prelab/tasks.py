@@ -16,7 +16,7 @@ MORE_FEATURES = Edge(
 )
 
 
-@plot(enough=0.97, any_units=True, public=True)
+@plot(enough=0.97, any_units=True, same_layout=False, public=True)
 def scatter() -> None:
     plt.scatter(ROOMS[:TRAINING_ROWS], TRAIN_Y)
     plt.scatter(ROOMS[TRAINING_ROWS:], VALUE[TRAINING_ROWS:])

@@ -17,7 +17,7 @@ Decorated = TypeVar("Decorated", bound=Function)
 OPTIONS = {
     "function": "tolerance ordered keeps_inputs any_layout most_depth discouraged watched rule",
     "value": "tolerance ordered rule",
-    "plot": "enough any_units same_bins public needs rule",
+    "plot": "enough any_units same_bins same_layout public needs rule",
     "step": "rule",
 }
 
