@@ -107,6 +107,7 @@ TABLE = pd.DataFrame({"town": ["Oak", "Ash", "Elm"], "price": [3, 1, 2]})
         (True, np.True_, {}),
         (np.float32(0.1), 0.1, {}),
         (2.0, 2, {}),
+        (False, 0, {}),
         ([1, 2], np.array([1.0, 2.0]), {}),
         ([1, 2], (1, 2), {}),
         (TABLE[["price", "town"]], TABLE, {}),
@@ -127,7 +128,7 @@ def test_what_is_alike(got, wanted, options):
 @pytest.mark.parametrize(
     ("got", "wanted", "sentence"),
     [
-        (1, True, "It is a number where"),
+        ("1", 1, "It is a string where"),
         (10**9 + 1, 10**9, "It is `1000000001` where `1000000000` is right."),
         ((1, 2), [1, 2], "It is a tuple where a list is expected."),
         ({"a": [1, 5]}, {"a": [1, 2]}, "In it, the key 'a', item 1 is `5` where `2` is right."),

@@ -24,6 +24,7 @@ class Failure(Record):
     line: str = ""  # the last of the notebook's own code that led to it
     inside: str = ""  # the function that holds that line, or "<module>"
     missing: str = ""  # the name, attribute or module that was not found
+    bases: list[str] = field(default_factory=list)  # the classes that it derives from
     errno: int | None = None
     stopped: Stop | None = None
     in_arguments: bool = False  # it came from making the arguments, before the call

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..evidence import Failure, Outcome, Trial
 from ..key import Key, KnownMistake, Task, TestCase
-from ..values import Compound, kind_of, size_of
+from ..values import Compound, Value, kind_of, size_of
 from .describing import kind_in_words, numbers_in, show
 from .rules import Rules, ask_rule
 from .run_history import RunHistory
@@ -42,7 +42,7 @@ def judge_function(
     if verdict.state == "right" and any(result.is_unjudged for result in results):
         verdict = Verdict("unconfirmed", "It runs, and gives the right kind of result. The rest is seen at marking.")
     elif verdict.state != "right" and visible and all(result.passed for result in visible):
-        remark = "It passes the self-check but not other inputs of the same kind, so it has to work from its arguments."
+        remark = "It passes the self-check but not other inputs of the same kind. It has to work for any arguments."
         verdict = replace(verdict, message=f"{verdict.message} {remark}")
     if libraries := [name for name in task.options.discouraged if name in trial.libraries]:
         remark = f"It uses {' and '.join(libraries)}, though plain Python was asked for"
@@ -61,7 +61,7 @@ def _undefined(task: Task, trial: Trial, history: RunHistory) -> Verdict:
     if len(stubs) == len(task.defines) or (error and not stubs):
         return UNATTEMPTED
     if stubs:
-        return wrong(f"`{stubs[0]}` is still to be written.", "unattempted")
+        return wrong(f"`{stubs[0]}` is not written.", "unattempted")
     owner = missing[0].rpartition(".")[0]
     advice = f"keep the line above `def` that adds it to `{owner}`" if owner else "keep that name"
     next_step = f"Run its cell, and {advice}."
@@ -80,7 +80,7 @@ class Result:
         self.fault: Verdict | None = None
         self.is_unjudged = False
         if isinstance(self.wanted, Compound) and self.wanted.kind == "raised":
-            self.got, self.error = (Compound("raised", name=self.error.name) if self.error else self.got), None
+            self.got, self.error = _as_raised(outcome, self.wanted), None
         if not self.error:
             self._compare(rules, task.name)
         self.passed = not (self.error or self.difference or self.fault or outcome.changed_inputs)
@@ -136,6 +136,8 @@ class Result:
         theirs = mistake.outcomes[self.index]
         if theirs is None:
             return False
+        if isinstance(self.wanted, Compound) and self.wanted.kind == "raised" and self.passed:
+            return _as_raised(theirs, self.wanted) == self.wanted
         if theirs.error or self.outcome.error:  # many slips raise the same class of error, so the text counts too
             ours = self.outcome.error
             return bool(ours and theirs.error and (ours.name, ours.text) == (theirs.error.name, theirs.error.text))
@@ -148,6 +150,13 @@ class Result:
             isinstance(wanted, Compound) and wanted.kind == "object" and set(map(kind_of, wanted.items)) == {"NoneType"}
         )
         return wanted.name if isinstance(wanted, Compound) and is_empty else ""
+
+
+def _as_raised(outcome: Outcome, wanted: Compound) -> Value:
+    """The outcome of a case on which an error is expected. A subclass of that error will do."""
+    if outcome.error is None:
+        return outcome.value
+    return wanted if wanted.name in outcome.error.bases else Compound("raised", name=outcome.error.name)
 
 
 def _spoken_name(case: TestCase, name: str) -> str:
@@ -176,7 +185,7 @@ def _diagnose(results: list[Result], mistakes: list[KnownMistake]) -> Verdict:
 
 def _name_the_cause(first: Result, results: list[Result], mistakes: list[KnownMistake]) -> Verdict:
     if first.outcome.changed_inputs:
-        advice = "Build a new result, with new inner lists too, and return that."
+        advice = "Build a new result, with copies of any parts that you change, and return that."
         return wrong(f"{first.subject} changed one of its inputs. {advice}", "mutates-input")
     if first.got is None and not first.error and (verdict := _gave_none(first, results)):
         return verdict
@@ -227,7 +236,7 @@ def _gave_none(first: Result, results: list[Result]) -> Verdict | None:
         cause = "It never gives anything else: nothing stands after `return`, or what stands there is None."
         return wrong(f"{seen} {cause}", "returns-none")
     if is_always_none:
-        return wrong(f"{seen} Hand the result back with `return`; `print` only shows it.", "no-return")
+        return wrong(f"{seen} Use `return` to give the result. `print` only shows it.", "no-return")
     if first.case.edge:
         return None
     return wrong(f"{seen} On this input it comes to its end without reaching any `return`.", "missing-return")

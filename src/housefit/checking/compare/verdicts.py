@@ -46,7 +46,8 @@ TELLING_ERRORS = (
     ("NameError|UnboundLocalError", "", "undefined-name", ""),
     ("RecursionError", "", "recursion-too-deep", " Python allows only about 1,000 nested calls."),
     ("TypeError", r"bitwise_xor|for \^", "caret-for-power", " In Python a power is `**`, not `^`."),
-    ("ValueError", "not aligned|core dimension|broadcast", "shapes-do-not-fit", " Print the shape of each side."),
+    ("ValueError", "not aligned|core dimension|broadcast", "shapes-do-not-fit", " Two shapes do not fit. Print both."),
+    ("ValueError", "truth value of a Series", "and-for-series", " Join conditions on columns with `&` or `|`."),
 )
 
 
