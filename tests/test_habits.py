@@ -153,3 +153,9 @@ def test_the_task_that_would_break_a_later_one_fails(assess, task, source):
     assessment = assess(solved("homework", **{task: source}), "homework")
     assert lost(assessment) - {"predictions"} == {task}
     assert said(assessment, task).mistake
+
+
+def test_a_library_that_nests_its_calls_is_not_taken_for_recursion(assess):
+    deep = "import copy\nnested = []\nfor _ in range(60):\n    nested = [nested]\n"
+    deep += HOMEWORK["zip_with"].replace("    return", "    copy.deepcopy(nested)\n    return")
+    assert lost(assess(solved("homework", zip_with=deep, predictions=""), "homework")) == {"predictions"}

@@ -12,7 +12,7 @@ from .tasks import Dataset, Matrix, gradient_descent_step, linear_regression, ro
 Cases = Iterator[Case]
 NOTHING = Matrix()
 HEADER = ["GrLivArea", "Street", "GarageArea", "Area", "SalePrice"]
-MANY = 200  # rows: more than a function may nest its calls
+MANY = 56  # rows: more than a function may nest its calls
 
 MEETS_NOTHING = Edge(
     "nothing-not-propagated", "It fails when a matrix is Nothing. First test whether the `rows` of each matrix is None."

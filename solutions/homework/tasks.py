@@ -8,7 +8,7 @@ import numpy as np
 
 from housefit import function, plot
 
-task = partial(function, keeps_inputs=True, most_depth=100, discouraged=["numpy", "pandas"])
+task = partial(function, keeps_inputs=True, most_depth=20, discouraged=["numpy", "pandas"])
 Rows = list[list[float]]
 
 
