@@ -263,7 +263,6 @@ def test_skipped_steps_leave_the_pictures_and_the_summary_whole(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="the self-check counts steps without points among the tasks that may be the cause")
 def test_a_skipped_step_is_not_blamed_for_a_wrong_plot(tmp_path):
     swapped = """
 (slope,), (intercept,) = linear_regression(houses, ["GrLivArea"])[0].rows

@@ -71,7 +71,7 @@ class LiveVerdicts:
         return self._known[task.name]
 
     def failing(self) -> list[str]:
-        return [task.name for task in self._key.of_kind("function", "value") if self._fails(task)]
+        return [task.name for task in self._key.of_kind("function", "value") if task.points and self._fails(task)]
 
     def _fails(self, task: Task) -> bool:
         return self._verdict(task).state in ("wrong", "unattempted")
@@ -232,7 +232,7 @@ class LiveVerdicts:
         deprecations = [deprecation, *(run.record.deprecation for run in self._history.section(task.name))]
         if warning := next(filter(None, deprecations), ""):
             remark = f'Your library warns: "{warning}". Marking uses newer versions, where this may be an error.'
-            return replace(verdict, message=f"{verdict.message} {remark}".strip(), next_step="Change it to be safe.")
+            return replace(verdict, message=f"{verdict.message} {remark}".strip(), next_step="Change that code.")
         return verdict
 
 

@@ -27,12 +27,12 @@ class Legend:
                     self._names[colour] = "" if colour in self._names else text.get_text()
 
     def describe(self, layer: Layer, artist: Any) -> Layer:
-        if not (layer.marked or self._names):
+        if not (layer.kind == "markers" or self._names):
             return layer
         colours = _colours(artist)
         if len(set(colours)) == 1:
             layer.name = self._names.get(colours[0], "")
-        if layer.marked and len(colours) in (1, len(layer.points)):
+        if layer.kind == "markers" and len(colours) in (1, len(layer.points)):
             layer.looks = np.broadcast_to(colours + _shape(artist), len(layer.points))
         return layer
 
