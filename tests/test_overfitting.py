@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, handout, lost, said
+from support import ROOT, answer_set, handout, lost, said
 
 from housefit.samples import answers_in, filled_in
 
@@ -156,3 +156,16 @@ def test_the_blank_handout_earns_nothing(assess):
 def test_each_sample_loses_only_for_its_own_mistakes(assess, sample, mistakes):
     marked = assess(answered(**SAMPLES[sample]), NAME)
     assert {task: said(marked, task).mistake for task in lost(marked) - {"trust"}} == mistakes
+
+
+# Labelled as wrong, but the lesson says that units, the words on an axis and whole dollars cost nothing.
+FORGIVEN = {"hist-thousands", "val-rounded", "cv-rounded", "plot-no-axis-labels"}
+FORGIVEN |= {"hist-no-ylabel", "hist-labels-after-show", "hist-labels-swapped"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("answer", answer_set(NAME)["answer"], ids=lambda answer: answer["name"])
+def test_blind_answers_get_their_labelled_marks(assess, answer):
+    assessment = assess(filled_in(handout(NAME), answer_set(NAME)["base"] | answer["cells"]), NAME)
+    loses = set() if answer["name"] in FORGIVEN else set(answer["loses"])
+    assert lost(assessment) - {"trust", *answer["unsure"]} == loses - set(answer["unsure"])
