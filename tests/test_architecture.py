@@ -10,16 +10,18 @@ ENGINE = ROOT / "src" / "housefit"
 FLOORS = [
     {"checking"},
     {"errors", "files", "modules", "results", "course", "messages", "stand_ins", "libraries", "environment"},
-    {"screening"},
+    {"screening", "similarity"},
     {"masters"},
     {"assignment", "times", "archives"},
     {"repair", "runner", "judge"},
     {"lms"},
     {"handins"},
     {"handout", "gradebook", "pages", "samples"},
+    {"comparing"},
     {"assessment", "publishing"},
     {"class_run", "release_proof"},
     {"grading", "releasing", "exporting", "deadlines", "gradescope", "upgrading", "starter"},
+    {"desk"},
     {"cli", "__init__"},
     {"__main__", "nbgrader_steps"},
 ]
@@ -52,6 +54,12 @@ def test_help_imports_no_library():
         name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", script], text=True).split()
     }
     assert loaded - sys.stdlib_module_names == {"housefit"}
+
+
+def test_neither_grading_nor_starting_jupyter_imports_the_desks_pages():
+    for modules in ("housefit.cli.class_commands, housefit.grading", "housefit.desk"):
+        loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"], text=True)
+        assert "housefit.desk." not in loaded
 
 
 def test_every_dependency_is_pinned():

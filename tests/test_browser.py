@@ -150,7 +150,7 @@ def test_both_pages_work_offline_and_run_no_students_script(page, course):
     page.goto((course.root / "reports/prelab/index.html").as_uri())
     page.locator(".gallery img:visible").first.scroll_into_view_if_needed()
     expect(page.locator("details[open] img").first).not_to_have_js_property("naturalWidth", 0)
-    totals = page.locator("#students tbody tr:visible td:nth-child(3)")
+    totals = page.locator("#students tbody tr:visible td:nth-child(2)")
     page.get_by_role("button", name="total").click()
     expect(totals).to_have_text(["", "1.75", "2", "2"])
     page.fill("#search", "ben half")

@@ -35,7 +35,7 @@ def live_parts(markup):
     links = [
         value
         for name, value in attributes
-        if name in ("src", "href") and not value.startswith(("data:image/", "#", "../", "plots/", "grades"))
+        if name in ("src", "href") and not value.startswith(("data:image/", "#"))
     ]
     return [*active, *handlers, *links]
 
@@ -88,6 +88,6 @@ def test_the_report_puts_people_first_and_its_links_work(graded):
     page = BeautifulSoup((graded.root / "reports/prelab/index.html").read_text(), "html.parser")
     assert page.h2.string == "Needs a person (1)"
     assert page.select_one("[data-search]")["data-search"] == "cost_lin:half-missing"
-    targets = [tag.get("src") or tag["href"] for tag in page.select("img, a:not([data-search])")]
-    assert len(targets) > 10
+    targets = [tag["data-href"] for tag in page.select("a")]
+    assert len(targets) > 5
     assert [target for target in targets if not (graded.root / "reports/prelab" / target).exists()] == []

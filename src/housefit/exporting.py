@@ -9,6 +9,8 @@ from pathlib import Path
 from .assignment import Assignment
 from .errors import HousefitError
 from .files import as_zip, write_file
+from .gradebook.book import read_book
+from .gradebook.decisions import marked_without_work
 from .gradebook.lateness import Deadlines
 from .handins.collection import Handins
 from .handins.counting import Counting
@@ -53,7 +55,7 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
     if sheet.lms == "Moodle" and any(row.group for row in rows) and not handins.history.groups:
         _learn_teams(handins, sheet_path, rows, done)
     counting = Counting(handins.history)
-    on_sheet = _match(counting, sheet, rows, done)
+    on_sheet = _match(counting, sheet, rows, done, _marked_without_work(assignment))
     with opened(assignment, handins) as (book, collection):
         if sheet.lms == "Moodle":
             _refuse_unread_times(sheet_path, on_sheet, counting, Deadlines(book))
@@ -66,7 +68,8 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
             elif each.student.id not in on_sheet:
                 done.lists["Handed in, but not on the sheet"].append(each.student.id)
                 continue
-            wanted.append(each)
+            if not standings[each.student.id].is_unfinished:  # its page shows a total that is too low
+                wanted.append(each)
         pages = _feedback_files(assignment, sheet.lms, wanted, on_sheet, standings, done)
     out.parent.mkdir(parents=True, exist_ok=True)
     if upload.rows:
@@ -76,6 +79,11 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
         done.feedback = out.with_name(f"{out.stem}-feedback.zip")
         write_file(done.feedback, as_zip(pages), out.parent)
     return done
+
+
+def _marked_without_work(assignment: Assignment) -> set[str]:
+    with read_book(assignment) as book:
+        return marked_without_work(book) if book else set()
 
 
 def _learn_teams(handins: Handins, sheet: Path, rows: Sequence[Listed], done: Exported) -> None:
@@ -101,8 +109,8 @@ def _own_scope(sheet: str, rows: Sequence[Listed], history: History, register: R
     return scope
 
 
-def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Exported) -> dict[str, Listed]:
-    """The row of each student who has handed in."""
+def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Exported, marked: set[str]) -> dict[str, Listed]:
+    """The row of each student who has handed in, or is `marked` without."""
     register = counting.register
     rows = list({row.who: row for row in rows}.values())
     records = [row.who for row in rows]
@@ -111,12 +119,12 @@ def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Expor
         records = [in_scope(who, scope) for who in records]
     matches = register.find(records, {})
     for match in matches:  # it does not matter which of two a row is, if neither has a mark to send
-        if not any(map(counting.choice, match.candidates)):
+        if not any(map(counting.choice, match.candidates)) and marked.isdisjoint(match.candidates):
             match.candidates = set()
     register.refuse_doubts(records, matches, sheet.name)
     on_sheet = {}
     for row, match in zip(rows, matches, strict=True):
-        if match.id and counting.submission(match.id):
+        if match.id and (counting.submission(match.id) or match.id in marked):
             on_sheet[match.id] = row
             if not match.proven:
                 done.lists["Matched by name alone"].append(f"{_name(row)} as {match.id}")
@@ -142,13 +150,15 @@ def _refuse_unread_times(sheet: Path, on_sheet: dict[str, Listed], counting: Cou
 
 def _fill_in(upload: Upload, on_sheet: dict[str, Listed], standings: dict[str, Standing], done: Exported) -> None:
     for id, row in on_sheet.items():
-        standing = standings[id]
+        standing = standings.get(id)
         if upload.is_excused(row.row):
             done.lists["Excused, and left so"].append(_name(row))
         elif upload.is_locked(row.row):
             done.lists["Locked in Moodle, so left as it was"].append(_name(row))
-        elif standing.total is None:
+        elif standing is None or standing.total is None:
             done.lists["No mark, so left as it was"].append(_name(row))
+        elif standing.is_unfinished:
+            done.lists["Left out until their written answers are marked, in `housefit review`"].append(_name(row))
         else:
             upload.add(row.row, standing.total / (standing.maximum or 1))
             done.filled += 1

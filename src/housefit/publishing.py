@@ -2,27 +2,32 @@
 
 import shutil
 from collections.abc import Collection as Several
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from contextlib import contextmanager, suppress
 
 from .assignment import Assignment
+from .comparing import similar_pairs
 from .files import read_folder, write_file, write_folder
 from .gradebook.book import Book, open_book, read_book
 from .gradebook.cells import sync_cells
+from .gradebook.decisions import picks
+from .gradebook.term import Totals, read_term, save_totals
 from .gradebook.recording import record
 from .gradebook.removal import remove_submissions
 from .gradebook.totals import settle
 from .handins.collection import Handins
 from .pages.feedback import FeedbackWriter
 from .pages.report import report_page
-from .pages.tables import files_csv, grades_csv
-from .results import Collection, ImportReport, Outcome
+from .pages.tables import files_csv, grades_csv, similar_csv, term_csv
+from .results import Collection, ImportReport, Outcome, Standing, Term
 
 
 def read_handins(assignment: Assignment) -> Handins:
     with read_book(assignment) as book:
         students = book.students() if book else []
-    return Handins.up_to_date(assignment, students)
+        chosen = picks(book) if book else {}
+    return Handins.up_to_date(assignment, students, chosen)
 
 
 @contextmanager
@@ -37,17 +42,32 @@ def opened(assignment: Assignment, handins: Handins) -> Iterator[tuple[Book, Col
 def publish(book: Book, collection: Collection) -> Outcome:
     assignment = book.assignment
     standings = settle(book, collection)
-    feedback = FeedbackWriter(assignment)
-    by_id = {each.student.id: each for each in standings}
-    for submission in collection.submissions:
-        feedback.write(by_id[submission.student.id], submission)
-    _write_report(assignment, "grades.csv", grades_csv(assignment, standings))
-    _write_report(assignment, "index.html", report_page(assignment, standings))
-    earlier = book.setting("totals", dict[str, float | None])
-    book.set("totals", {each.student.id: each.total for each in standings if each.status != "missing"})
     book.commit()
+    feedback = FeedbackWriter(assignment)
+    submissions = {each.student.id: each for each in collection.submissions}
+    for standing in standings:
+        feedback.write(standing, submissions.get(standing.student.id))
+    earlier = book.setting("totals", Totals)
+    save_totals(book, standings)
+    for path, text in reports(assignment, standings, read_term(book)).items():
+        write_report(assignment, path, text)
+    book.commit()
+    pairs = similar_pairs(book, collection, standings)
+    write_report(assignment, assignment.course.reports(assignment.name) / "similar.csv", similar_csv(pairs))
+    book.commit()
+    by_id = {each.student.id: each for each in standings}
     moved = [(id, total, by_id[id].total) for id, total in earlier.items() if id in by_id and by_id[id].total != total]
     return Outcome(collection, standings, moved)
+
+
+def reports(assignment: Assignment, standings: Sequence[Standing], term: Term) -> dict[Path, str]:
+    """The files in `reports/` that follow the marks."""
+    folder = assignment.course.reports(assignment.name)
+    return {
+        folder / "grades.csv": grades_csv(assignment, standings),
+        folder / "index.html": report_page(assignment, standings),
+        folder.with_name("term.csv"): term_csv(term),
+    }
 
 
 def republish(assignment: Assignment) -> Outcome:
@@ -56,7 +76,7 @@ def republish(assignment: Assignment) -> Outcome:
 
 
 def write_files_table(assignment: Assignment, imported: ImportReport) -> None:
-    _write_report(assignment, "files.csv", files_csv(imported.fates))
+    write_report(assignment, assignment.course.reports(assignment.name) / "files.csv", files_csv(imported.fates))
 
 
 def withdraw(book: Book, students: Several[str], leaving: Several[str]) -> None:
@@ -72,9 +92,8 @@ def withdraw(book: Book, students: Several[str], leaving: Several[str]) -> None:
     book.commit()
 
 
-def _write_report(assignment: Assignment, name: str, text: str) -> None:
-    course = assignment.course
-    write_file(course.reports(assignment.name) / name, text.encode(errors="replace"), course.staging)
+def write_report(assignment: Assignment, path: Path, text: str) -> None:
+    write_file(path, text.encode(errors="replace"), assignment.course.staging)
 
 
 def _pass_on_team_results(book: Book, collection: Collection) -> None:

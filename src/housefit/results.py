@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, ClassVar, Literal, TypedDict
 
 from .errors import HousefitError
 
@@ -34,6 +34,8 @@ class Note:
 
     text: str
     review: bool = False
+    cell: str = ""  # as "notebook/cell", if a score for that one cell answers it
+    about: Literal["work", "files", "time", "written", "not-run"] = "work"
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,23 @@ class Submission:
     bookkeeping: dict[str, bytes] = field(default_factory=dict)  # nbgrader's files, which follow the work
     addresses: tuple[ReturnAddress, ...] = ()
     group: str = ""
+    hand_in: str = ""  # a digest of the upload that the work is from
+    latest: str = ""  # likewise of their last upload, which need not be the one that counts
+
+    @property
+    def edition(self) -> str:
+        """Changes with the work, and with each new upload."""
+        return f"{self.attempt}-{self.latest}"
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The attempt, and the notebooks in it, that a person chose to have marked."""
+
+    folder: str  # of that attempt
+    notebooks: dict[str, str]  # our notebook's name: the path of theirs
+    work: str  # a digest of those and the files beside them
+    last: str  # the content of the last attempt at that time. Another one ends the pick
 
 
 @dataclass(frozen=True)
@@ -117,6 +136,11 @@ class Collection:
             groups.setdefault((each.group, "" if each.group else each.student.id), []).append(each)
         return list(groups.values())
 
+    def only(self, students: Sequence[str]) -> "Collection":
+        ids = set(students)
+        submissions = [each for each in self.submissions if each.student.id in ids]
+        return Collection(submissions, [each for each in self.missing if each.id in ids], self.teams)
+
     def require(self, students: Sequence[str]) -> None:
         if unknown := set(students) - {each.student.id for each in self.submissions}:
             raise HousefitError(f"There is no submission from {', '.join(sorted(unknown))}. The ids are in grades.csv.")
@@ -146,6 +170,11 @@ class Mark:
     message: str = ""
     mistake: str = ""
     behaviour: str = ""  # of a wrong answer: the same for those that give the same results
+    group: str = ""  # the same for answers that one score by hand can cover; empty if it has to be marked alone
+
+    @property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.cell}"
 
 
 @dataclass(frozen=True)
@@ -180,6 +209,8 @@ class PartScore:
     score: float
     points: float
     by_hand: bool = False
+    group: str = ""  # the mark's, unless a person has taken the answer out of that
+    by_group: bool = False  # the score by hand is that of the group
 
     @property
     def waiting(self) -> bool:
@@ -194,11 +225,13 @@ class PartScore:
 class Standing:
     """One student's row: the marks, with the instructor's changes and any late penalty."""
 
+    WHOLE: ClassVar[str] = "the whole"  # in `comments`, for one that is about no cell
+
     student: Student
     status: Status
     maximum: float
     total: float | None = None  # after the penalty; None for `no-mark` and `missing`
-    parts: tuple[PartScore, ...] = ()
+    parts: tuple[PartScore, ...] = ()  # none, if the total was given by hand without a notebook
     late_penalty: float = 0.0
     lateness: str = ""
     comments: dict[str, str] = field(default_factory=dict)  # by "notebook/cell"
@@ -206,9 +239,42 @@ class Standing:
     group: str = ""
 
     @property
+    def flags(self) -> list[Note]:
+        """Why a person should look. Written answers have a queue of their own."""
+        return [note for note in self.notes if note.review and note.about != "written"]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(part.waiting for part in self.parts)
+
+    @property
     def mistakes(self) -> list[tuple[str, str]]:
         """Each diagnosis, as (part, id), unless a person has since given that part full marks."""
         return [(part.part, part.mark.mistake) for part in self.parts if part.mark.mistake and not part.passed]
+
+
+@dataclass(frozen=True)
+class Glance:
+    """How far the marking of one assignment has come. The lists hold students' ids."""
+
+    maximum: float = 0
+    flagged: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)  # a written answer has no mark yet
+    missing: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Term:
+    students: list[Student]
+    totals: dict[str, dict[str, float | None]]  # by assignment and student; None for no mark, or an unfinished one
+    glances: dict[str, Glance]  # by assignment
+
+    def marks(self, student: str) -> list[float | None]:
+        return [totals.get(student) for totals in self.totals.values()]
+
+    def total(self, student: str) -> float | None:
+        marks = [mark for mark in self.marks(student) if mark is not None]
+        return round(sum(marks), 6) if marks else None
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,12 @@ def parser() -> argparse.ArgumentParser:
 
     _add_running_options(command("undo", "take back the latest import; its files are kept, set aside"))
 
+    add = command("review", "open the marking desk, to settle what needs a person", takes_name=False)
+    add("name", nargs="?", metavar="NAME", help="the assignment (default: the whole term)")
+    add("--port", type=_within(0, 65535, int), help="on the loopback address (default: the first free one from 8888)")
+    add("--no-browser", action="store_true", help="only print the address")
+    add("--no-isolation", action="store_true", help="run student code with your own rights, if the desk has to grade")
+
     command("feedback", "write the feedback and report again, after changes made in Formgrader")
 
     add = command("due", "show or set the due date and the late policy")

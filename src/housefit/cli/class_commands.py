@@ -88,6 +88,13 @@ def feedback(arguments: Namespace) -> None:
     summary.places(course, arguments.name)
 
 
+def review(arguments: Namespace) -> None:
+    course = Course.here(arguments.name)
+    from ..desk.server import serve
+
+    serve(course, arguments.name or "", arguments.port, not arguments.no_browser, arguments.no_isolation)
+
+
 def due(arguments: Namespace) -> None:
     from .. import deadlines
     from ..assignment import Assignment

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..course import Course
-from ..results import ImportReport, Outcome, Undone
+from ..results import ImportReport, Outcome, Standing, Undone
 
 SECONDS_BETWEEN_LINES = 5
 MOST_LINES = 30  # of one list; the reports have the rest
@@ -121,18 +121,22 @@ def after_undo(course: Course, undone: Undone) -> None:
     _list("No hand-in any more", undone.withdrawn)
 
 
+def _left_for_a_person(standings: Sequence[Standing]) -> None:
+    for status, title in (("no-mark", "No mark"), ("needs-review", "Needs review")):
+        chosen = [each for each in standings if each.status == status and each.flags]
+        _list(title, [f"{each.student.id}: {'. '.join(note.text for note in each.flags)}" for each in chosen])
+    waiting = Counter(part.part for each in standings for part in each.parts if part.waiting)
+    _list("To be marked by hand", [f"{part}: {count} to go" for part, count in waiting.items()])
+
+
 def after_grading(course: Course, name: str, outcome: Outcome, students: Sequence[str]) -> None:
     collection, standings = outcome.collection, outcome.standings
     if outcome.imported:
         after_import(name, outcome.imported)
     if students or len(standings) <= MOST_LINES:
         marks(outcome, students)
-    for status, title in (("no-mark", "No mark"), ("needs-review", "Needs review")) if not students else ():
-        chosen = [each for each in standings if each.status == status]
-        _list(
-            title,
-            [f"{each.student.id}: {'. '.join(note.text for note in each.notes if note.review)}" for each in chosen],
-        )
+    if not students:
+        _left_for_a_person(standings)
     for each in (each for each in standings if each.student.id in students):
         _list(f"Notes on {printable(each.student.id)}", [note.text for note in each.notes])
     _list("Handed in nothing", [student.name or student.id for student in collection.missing])
@@ -147,3 +151,5 @@ def after_grading(course: Course, name: str, outcome: Outcome, students: Sequenc
         f"Ran {outcome.ran} of {len(collection.groups())} submissions."
     )
     places(course, name)
+    if any(each.flags or each.is_unfinished for each in standings):
+        print(f"Settle what is left: housefit review {name}")

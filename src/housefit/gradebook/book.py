@@ -1,6 +1,6 @@
-"""Opens nbgrader's gradebook, and keeps what housefit adds to it in two tables of its own."""
+"""Opens nbgrader's gradebook, and keeps what housefit adds to it in tables of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -23,9 +23,9 @@ Value = TypeVar("Value")
 class Book:
     """The gradebook, as one assignment sees it. Nothing is saved until `commit`."""
 
-    def __init__(self, db: Session, assignment: Assignment) -> None:
+    def __init__(self, db: Session, assignment: Assignment, course_id: str = "") -> None:
         self.db, self.assignment = db, assignment
-        self.course_id = _course_id(assignment)
+        self.course_id = course_id or _course_id(assignment)
 
     def commit(self) -> None:
         self.db.commit()
@@ -37,8 +37,9 @@ class Book:
             students.append(Student(row.id, name, row.email or "", row.lms_user_id or ""))
         return students
 
-    def results(self) -> dict[str, Result]:
-        rows = self.db.execute(select(RESULTS).where(RESULTS.c.assignment == self.assignment.name))
+    def results(self, students: Sequence[str] | None = None) -> dict[str, Result]:
+        query = select(RESULTS).where(RESULTS.c.assignment == self.assignment.name)
+        rows = self.db.execute(query if students is None else query.where(RESULTS.c.student.in_(students)))
         return {row.student: msgspec.convert(row.result, Result) for row in rows}
 
     def save_results(self, results: dict[str, Result]) -> None:
@@ -93,7 +94,7 @@ def read_book(assignment: Assignment) -> Iterator[Book | None]:
     if not _exists(assignment):
         yield None
         return
-    engine = create_engine(_url(assignment))
+    engine = create_engine(database_url(assignment))
     try:
         with Session(engine) as db:
             check_format(db)
@@ -109,7 +110,7 @@ def open_book(assignment: Assignment) -> Iterator[Book]:
         pass
     if not _exists(assignment):
         _create(assignment.course.gradebook, assignment.course.staging / "gradebook.db")
-    with api.Gradebook(_url(assignment), _course_id(assignment)) as gradebook:
+    with api.Gradebook(database_url(assignment), _course_id(assignment)) as gradebook:
         OURS.create_all(gradebook.engine)
         for table, column in INDEXES:
             gradebook.db.execute(text(f"CREATE INDEX IF NOT EXISTS housefit_{table} ON {table} ({column})"))
@@ -122,7 +123,7 @@ def _course_id(assignment: Assignment) -> str:
     return str(assignment.config.CourseDirectory.get("course_id") or "default_course")
 
 
-def _url(assignment: Assignment) -> str:
+def database_url(assignment: Assignment) -> str:
     return str(assignment.config.CourseDirectory.get("db_url") or f"sqlite:///{assignment.course.gradebook}")
 
 

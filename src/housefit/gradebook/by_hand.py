@@ -45,7 +45,7 @@ def at_other_points(account: Account, points: dict[str, float], earlier: Earlier
         has_moved = then and then.score == score and then.points != points[cell] and row["needs_manual_grade"]
         if has_moved or score > points[cell]:
             text = f"{part_of(cell)} was given {score:g} by hand, but is now worth {points[cell]:g}"
-            notes[cell] = Note(text, review=True)
+            notes[cell] = Note(text, review=True, cell=cell)
     return notes
 
 

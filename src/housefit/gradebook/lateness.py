@@ -11,6 +11,7 @@ from ..errors import HousefitError, Unreadable
 from ..results import Submission
 from ..times import read_time
 from .book import Book
+from .decisions import StatedTime
 from .ledger import SUBMISSIONS, Ledger
 
 DAY = timedelta(days=1)
@@ -163,10 +164,17 @@ class Deadlines:
         except Unreadable:
             return True
 
-    def lateness(self, submission: Submission, extension: timedelta) -> Lateness:
+    def lateness(self, submission: Submission, extension: timedelta, stated: StatedTime | None) -> Lateness:
+        if stated and stated.time:
+            submission = replace(submission, time=stated.time)
+        elif stated and stated.days and self.due:
+            days = "1 day" if stated.days == 1 else f"{stated.days:g} days"
+            return Lateness(self.policy.share_lost(stated.days * DAY), f"Late by {days}")
+        elif stated:
+            return Lateness()
         if submission.time is None:
             if submission.time_doubt and self.due and self.policy.per_day:
-                advice = "Give a roster with a column Submitted at, or write the time in submitted/…/timestamp.txt"
+                advice = "Say how late it was in `housefit review`, or give a roster with a column Submitted at"
                 return Lateness(doubt=f"{submission.time_doubt}, so no penalty was applied. {advice}")
             return Lateness(text=submission.time_doubt and f"{submission.time_doubt}, so no penalty was applied")
         if self.due is None:

@@ -60,7 +60,8 @@ class Ledger:
         }
         self._new: dict[Table, list[Row]] = defaultdict(list)
         self._changed: dict[tuple[Table, str], list[Row]] = defaultdict(list)
-        self._students = {row["id"]: row for row in self._read(select(STUDENTS))}
+        wanted = select(STUDENTS) if students is None else select(STUDENTS).where(STUDENTS.c.id.in_(students))
+        self._students = {row["id"]: row for row in self._read(wanted)}
         self.accounts = self._read_accounts(students)
 
     def _read(self, query: Any) -> list[Row]:
@@ -90,14 +91,14 @@ class Ledger:
     def restate(self, submission: Submission, result: Result, shared: Sequence[GivenByHand] = ()) -> None:
         """Bring the automatic scores in line with a result, at today's points.
 
-        What was given by hand to another member of the group is `shared`, and stands as automatic here.
+        What was given by hand to a teammate, or to a group of answers, is `shared`, and stands as automatic here.
         """
         if result.problem and submission.student.id not in self.accounts:
             return  # rows of empty scores would read as a zero
         self.enrol([submission.student])
         account = self._account(submission.student.id)
         self.change(SUBMISSIONS, account.submission, timestamp=_as_nbgrader_reads(submission))
-        shares = {f"{mark.notebook}/{mark.cell}": mark.share for mark in result.marks}
+        shares = {mark.key: mark.share for mark in result.marks}
         given = {(each.cell, each.column): each.value for each in shared}
         for cell, points in self._book.assignment.points_by_cell.items():
             share = shares.get(cell)
@@ -106,6 +107,14 @@ class Ledger:
         for cell, row in account.comments.items():
             remark = "No response." if cell in result.unanswered else None
             self.change(COMMENTS, row, auto_comment=given.get((cell, "manual_comment"), remark))
+
+    def spread(self, student: str, share: float) -> None:
+        """Give every cell the same share of its points: nbgrader has no total but the sum of the cells."""
+        account = self._account(student)
+        for cell, points in self._book.assignment.points_by_cell.items():
+            self.change(GRADES, account.grades[cell], auto_score=round(share * points, 9), needs_manual_grade=False)
+        for row in account.notebooks.values():
+            self.change(NOTEBOOKS, row, late_submission_penalty=None)
 
     def _account(self, student: str) -> Account:
         if student not in self.accounts:

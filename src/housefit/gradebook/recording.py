@@ -4,26 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..results import Result, Submission
+from .answer_groups import keep_places, with_groups
 from .book import Book
 from .by_hand import EARLIER_POINTS, EarlierPoints, at_other_points, given_to_other_work
+from .decisions import Decisions
+from .flags import cells_to_flag, open_cells
 from .ledger import GRADES, Account, Ledger
 
 
 def record(book: Book, finished: Sequence[tuple[Submission, Result]], before: Mapping[str, Result]) -> None:
     """Enter a batch of results in one transaction."""
-    ledger = Ledger(book, [submission.student.id for submission, _ in finished])
+    students = [submission.student.id for submission, _ in finished]
+    ledger, decisions = Ledger(book, students), Decisions(book, students)
     earlier_points = book.setting(EARLIER_POINTS, EarlierPoints)
     results = {}
     for submission, result in finished:
         id = submission.student.id
         old = before.get(id)
+        result = with_groups(book.assignment, submission, result)
         results[id] = replace(result, outdated=())
         if old and id in ledger.accounts:
             results[id] = replace(result, outdated=given_to_other_work(ledger.accounts[id], old, result.attempt))
+            keep_places(decisions, id, old, result)
         ledger.restate(submission, result)
-        if id in ledger.accounts and not (old and _asks_the_same(old, result)):  # what was resolved stays so
-            account = ledger.accounts[id]
-            flagged = _cells_to_flag(account, results[id])
+        account = ledger.accounts.get(id)
+        if account and not (old and _asks_the_same(old, result, account)):  # what was resolved stays so
+            flagged = cells_to_flag(account, results[id])
             flagged |= at_other_points(account, book.assignment.points_by_cell, earlier_points).keys()
             for cell, row in account.grades.items():
                 ledger.change(GRADES, row, needs_manual_grade=cell in flagged)
@@ -32,20 +38,13 @@ def record(book: Book, finished: Sequence[tuple[Submission, Result]], before: Ma
     book.commit()
 
 
-def _asks_the_same(old: Result, new: Result) -> bool:
+def _asks_the_same(old: Result, new: Result, account: Account) -> bool:
     def questions(result: Result) -> object:
-        shares = [(mark.notebook, mark.cell, mark.share) for mark in result.marks]
-        return result.attempt, shares, [note for note in result.notes if note.review]
+        shares = [(mark.key, mark.share) for mark in result.marks]
+        return result.attempt, shares, [note.text for note in result.notes if note.review]
 
-    return questions(old) == questions(new)
+    def cells(result: Result) -> list[str]:
+        return [note.cell for note in result.notes if note.review]
 
-
-def _cells_to_flag(account: Account, result: Result) -> set[str]:
-    grades = account.grades
-    first = set(list(grades)[:1])  # a flag has to sit on some cell
-    flagged = {cell for cell, row in grades.items() if row["auto_score"] is None and row["manual_score"] is None}
-    if any(note.review for note in result.notes):
-        flagged |= {f"{mark.notebook}/{mark.cell}" for mark in result.marks if mark.share != 1} or first
-    if result.outdated:
-        flagged |= {each.cell for each in result.outdated} & grades.keys() or first
-    return flagged
+    # The notes of release 0.1.0 named no cell, so a flag of theirs that is still open has to move.
+    return questions(old) == questions(new) and (cells(old) == cells(new) or not open_cells(account))

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 
 from ..results import GivenByHand, Student, Submission
 from .book import Book
-from .ledger import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Ledger, student_columns
+from .ledger import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Account, Ledger, student_columns
 
 SET_ASIDE = "set_aside"
 
@@ -32,16 +32,31 @@ def remove_submissions(book: Book, students: Collection[str], leaving: Collectio
             waiting[id], seconds = seconds, 0
         if id in results and (account.given_by_hand() or seconds):
             set_aside.append(SetAside(id, results[id].attempt, account.given_by_hand(), seconds))
-        notebooks = [row["id"] for row in account.notebooks.values()]
-        for table in (GRADES, COMMENTS):
-            book.db.execute(delete(table).where(table.c.notebook_id.in_(notebooks)))
-        book.db.execute(delete(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(notebooks)))
-        book.db.execute(delete(SUBMISSIONS).where(SUBMISSIONS.c.id == account.submission["id"]))
+        _delete(book, account)
     book.delete_results(list(students))
     book.set(SET_ASIDE, set_aside)
     book.set("extensions", {id: seconds for id, seconds in waiting.items() if id not in leaving})
     with_work = select(SUBMISSIONS.c.student_id)
     book.db.execute(delete(STUDENTS).where(STUDENTS.c.id.in_(list(leaving)), STUDENTS.c.id.not_in(with_work)))
+
+
+def remove_blank_submissions(book: Book, students: Sequence[str]) -> None:
+    """Remove the rows that only held a mark given without a notebook. nbgrader would read empty ones as a zero."""
+    results, waiting = book.results(students), book.setting("extensions", dict[str, float])
+    for id, account in Ledger(book, students).accounts.items():
+        if (id not in results or results[id].problem) and not account.given_by_hand():
+            if account.submission["extension"]:
+                waiting[id] = account.submission["extension"].total_seconds()
+            _delete(book, account)
+    book.set("extensions", waiting)
+
+
+def _delete(book: Book, account: Account) -> None:
+    notebooks = [row["id"] for row in account.notebooks.values()]
+    for table in (GRADES, COMMENTS):
+        book.db.execute(delete(table).where(table.c.notebook_id.in_(notebooks)))
+    book.db.execute(delete(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(notebooks)))
+    book.db.execute(delete(SUBMISSIONS).where(SUBMISSIONS.c.id == account.submission["id"]))
 
 
 def forget_details(book: Book, before: Mapping[str, Student], after: Mapping[str, Student]) -> None:

@@ -1,11 +1,12 @@
 """One assignment's hand-ins: the way in to this room."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..assignment import Assignment
 from ..lms.identity import Identity, Key, Kind
-from ..results import Collection, ImportReport, Student
+from ..results import Collection, ImportReport, Pick, Student
 from .counting import Counting
 from .examiner import Examiner
 from .history import Draft, History
@@ -24,9 +25,10 @@ class Handins:
         self._folders = SubmittedFolders(history)
 
     @classmethod
-    def up_to_date(cls, assignment: Assignment, in_gradebook: Sequence[Student]) -> "Handins":
+    def up_to_date(cls, assignment: Assignment, in_gradebook: Sequence[Student], picks: Mapping[str, Pick] | None = None) -> "Handins":
         """The hand-ins, with the students and the work that have turned up in nbgrader's places."""
-        handins = cls(assignment, migrated(assignment, History.read(assignment.course, assignment.name)))
+        history = migrated(assignment, History.read(assignment.course, assignment.name))
+        handins = cls(assignment, replace(history, picks=picks or {}))
         handins._take_from_nbgrader(in_gradebook)
         return handins
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from ..errors import Unreadable
 from ..lms.identity import Identity, Kind, squashed
-from ..results import Collection, Note, ReturnAddress, Submission
+from ..results import Collection, Note, Pick, ReturnAddress, Submission
 from ..times import read_time
 from .examiner import read_work
 from .history import History
@@ -54,7 +54,10 @@ class Counting:
         return Collection(submissions, missing, self.teams)
 
     def choice(self, student: str) -> Choice | None:
-        return _choose(self.piles[student], self._zone) if student in self.piles else None
+        choice = _choose(self.piles[student], self._zone) if student in self.piles else None
+        if choice and student in self.history.picks:
+            return _picked(self.piles[student], self.history.picks[student], choice.latest) or choice
+        return choice
 
     def _sort_into_piles(self) -> None:
         groups = {}
@@ -111,6 +114,8 @@ class Counting:
             bookkeeping,
             _addresses(id, pile, self._zone),
             pile.group,
+            choice.handed_in.content,
+            choice.latest.content,
         )
 
 
@@ -142,6 +147,17 @@ def _choose(pile: Pile, zone: ZoneInfo) -> Choice | None:
         text = f"{handed_in.student} and {', '.join(rivals)} handed in different work, and nothing says which is later"
         notes.append(Note(f"{text}. Marked {handed_in.student}'s", review=True))
     return Choice(attempt, handed_in, hand_ins[0], notes)
+
+
+def _picked(pile: Pile, pick: Pick, latest: Attempt) -> Choice | None:
+    """What a person chose, unless more work has come since or that import was taken back."""
+    attempt = next((each for each in pile.attempts if each.folder == pick.folder), None)
+    if attempt is None or pile.attempts[-1].content != pick.last:
+        return None
+    mended = [each for each in pile.attempts if attempt.is_mend and each.content == attempt.replaces]
+    findings = replace(attempt.findings, work=pick.work, notebooks=pick.notebooks, notes=())
+    note = Note(f"Marked {', '.join(pick.notebooks.values())}, which was chosen by hand")
+    return Choice(replace(attempt, findings=findings), (*mended, attempt)[0], latest, [note])
 
 
 def _latest_first(attempts: Sequence[Attempt], zone: ZoneInfo) -> list[Attempt]:
@@ -190,10 +206,10 @@ def _time(pile: Pile, choice: Choice, zone: ZoneInfo, notes: list[Note]) -> tupl
     except Unreadable as error:
         if not choice.attempt.time:  # a whole column may be like this, and most classes have no late policy
             return None, f"The sheet's time {error}"
-        notes.append(Note(f"No late penalty, because the time {error}", review=True))
+        notes.append(Note(f"No late penalty, because the time {error}", review=True, about="time"))
         return None, ""
     if moment.doubt:
-        notes.append(Note(f"The time {moment.doubt}. The earlier reading was used", review=True))
+        notes.append(Note(f"The time {moment.doubt}. The earlier reading was used", review=True, about="time"))
     return moment.instant, ""
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -105,6 +106,16 @@ class Examiner:
         for path, why in list(troubles.items())[:5]:
             notes.append(Note(f"Not used: {path} {why}", review=".ipynb" in path.lower() and path not in foreign))
         return Findings(work, notebooks, tuple(notes))
+
+    def alternatives(self, files: Mapping[str, bytes]) -> list[tuple[str, str, int]]:
+        """Each of our notebooks among unpacked files: our name for it, its path, and how many answers it has."""
+        found = []
+        for path in sorted(files, key=lambda each: ".ipynb" not in each.lower())[:MOST_CANDIDATES]:
+            if self._could_be_a_notebook(path):
+                with suppress(Unreadable):
+                    ours, candidate = self._recognise(path, read_cells(files[path]))
+                    found.append((ours, path, candidate.answered))
+        return found
 
     def _could_be_a_notebook(self, path: str) -> bool:
         name = PurePosixPath(path).name

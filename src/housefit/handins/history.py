@@ -7,7 +7,7 @@ import json
 import shutil
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +16,7 @@ import msgspec
 from ..course import Course
 from ..errors import HousefitError, NewerFormat
 from ..files import fill_folder, write_file
+from ..results import Pick
 from .records import Import, Origin
 
 FORMAT = 2  # 0.1.0 wrote no number, and is 1
@@ -29,6 +30,7 @@ class History:
     course: Course
     assignment: str
     everything: tuple[Import, ...]
+    picks: Mapping[str, Pick] = field(default_factory=dict)  # by student. The gradebook stores them
 
     @classmethod
     def read(cls, course: Course, assignment: str) -> "History":

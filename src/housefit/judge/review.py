@@ -20,17 +20,18 @@ def review_notes(
     unexplained = unexplained or any(_is_not_their_fault(each.verdict.failure) for each in judged.values())
     causes = dict.fromkeys(_causes(runs, unexplained))
     yield from causes
+    cells = {mark.cell: mark.key for mark in marks}
     for name, each in judged.items():
-        verdict = each.verdict
+        verdict, cell = each.verdict, cells.get(f"test_{name}", "")
         if verdict.review:
-            yield Note(f"{name}: {verdict.review}", review=True)
+            yield Note(f"{name}: {verdict.review}", review=True, cell=cell)
         elif any(cause.review for cause in causes):
             continue
         elif _is_not_their_fault(verdict.failure):
-            yield Note(f"{name}: {verdict.message}", review=True)
+            yield Note(f"{name}: {verdict.message}", review=True, cell=cell)
         elif name in passed_at_home and each.fails_self_check and not verdict.share and verdict.state != "unattempted":
             doubt = "passed its check on the student's machine, and fails that check here"
-            yield Note(f"{name} {doubt}: {verdict.message}", review=True)
+            yield Note(f"{name} {doubt}: {verdict.message}", review=True, cell=cell)
 
 
 def _causes(runs: Sequence[Run], matters: bool) -> Iterator[Note]:

@@ -2,7 +2,7 @@
 
 import base64
 import json
-import re
+import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,61 +14,14 @@ from ..files import digest, digest_files, read_folder, write_file, write_folder
 from ..masters import Master, MasterCell
 from ..results import Cell, Notebook, PartScore, Standing, Submission
 from .markup import as_one_block, from_markdown
+from .sections import Section, sections_of, with_work
 from .templating import TEMPLATES
-
-
-@dataclass(frozen=True)
-class Section:
-    """One task: what was asked, how it is marked, and a student's work on it."""
-
-    id: str
-    title: str
-    asked: Markup
-    graded: list[MasterCell] = field(default_factory=list)
-    work: list[Cell] = field(default_factory=list)
-
-
-def _sections(master: Master) -> list[Section]:
-    sections: list[Section] = []
-    text = ""
-    for cell in master.cells:
-        is_task = cell.graded and cell.role == "lesson"
-        if cell.role == "lesson" and cell.handout["cell_type"] == "markdown":
-            text = cell.handout["source"]
-        if is_task or (cell.role == "answer" and cell.grade_id) or (cell.graded and not sections):
-            heading = re.match(r"#+ +(.+)\n*", text)
-            title = re.sub(r" \([\d.]+ points?\)$", "", heading[1]) if heading else cell.grade_id
-            sections.append(
-                Section(cell.grade_id, title, Markup(from_markdown(text[heading.end() :] if heading else text)))
-            )
-            text = ""
-        if cell.graded:
-            sections[-1].graded.append(cell)
-    return sections
-
-
-def _with_work(sections: list[Section], notebook: Notebook) -> list[Section]:
-    filled = {section.id: replace(section, work=[]) for section in sections}
-    current, waiting = None, []
-    for cell in notebook["cells"]:
-        role = cell["metadata"].get("housefit", {}).get("role")
-        if role in ("answer", "added"):
-            waiting.append(cell)
-            current = filled.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), current)
-            if current:
-                current.work.extend(waiting)
-                waiting = []
-        elif role == "lesson" and cell["cell_type"] == "markdown":
-            current = None  # a cell added from here on belongs to the task that comes next
-    for last in list(filled.values())[-1:]:
-        last.work.extend(waiting)
-    return list(filled.values())
 
 
 class FeedbackWriter:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment, self._course = assignment, assignment.course
-        self._sections = {master.name: _sections(master) for master in assignment.masters}
+        self._sections = {master.name: sections_of(master) for master in assignment.masters}
         self._edition = digest(repr(self._sections), digest_files(read_folder(Path(__file__).parent / "templates")))
 
     def pages(self, standing: Standing) -> dict[str, bytes]:
@@ -76,17 +29,22 @@ class FeedbackWriter:
         folder = self._course.feedback(standing.student.id, self._assignment.name)
         return {f"{name}-feedback.html": (folder / f"{name}.html").read_bytes() for name in self._sections}
 
-    def write(self, standing: Standing, submission: Submission) -> None:
+    def write(self, standing: Standing, submission: Submission | None) -> None:
         """Write the student's pages, unless those on disk already say the same."""
         student, name = standing.student.id, self._assignment.name
         ran = self._autograded(standing)
         folder = self._course.feedback(student, name)
+        if standing.status == "missing":
+            if folder.exists():  # it told of a mark that has been taken back
+                shutil.rmtree(folder)
+            return
+        attempt, bookkeeping = (submission.attempt, submission.bookkeeping) if submission else ("", {})
         pages = {notebook: folder / f"{notebook}.html" for notebook in self._sections}
-        about = (standing, submission.attempt, submission.bookkeeping, self._assignment.fingerprint, list(ran))
+        about = (standing, attempt, bookkeeping, self._assignment.fingerprint, list(ran))
         stamp = f"<!-- {digest(self._edition, repr(about))} -->\n"
         if self._course.plots(student, name).exists() and all(_starts_with(page, stamp) for page in pages.values()):
             return
-        files, plots = dict(submission.bookkeeping), {}
+        files, plots = dict(bookkeeping), {}
         for master in self._assignment.masters:
             sections, scores = self._marked_sections(master, standing)
             page = TEMPLATES.get_template("feedback.html").render(
@@ -128,16 +86,16 @@ class FeedbackWriter:
         """The notebooks as they ran, by name."""
         folder = self._course.autograded(standing.student.id, self._assignment.name)
         paths = {name: folder / f"{name}.ipynb" for name in self._sections}
-        return {name: path for name, path in paths.items() if standing.total is not None and path.exists()}
+        return {name: path for name, path in paths.items() if standing.parts and path.exists()}
 
     def _marked_sections(self, master: Master, standing: Standing) -> tuple[list[Section], dict[str, PartScore]]:
         """The tasks with the student's work on them, and the scores by cell."""
-        if standing.total is None:
+        if not standing.parts:
             return [], {}
         path = self._autograded(standing).get(master.name)
         notebook = self._read(master, path) if path else {"cells": []}
         scores = {part.mark.cell: part for part in standing.parts if part.mark.notebook == master.name}
-        return _with_work(self._sections[master.name], notebook), scores
+        return with_work(self._sections[master.name], notebook), scores
 
     def _read(self, master: Master, path: Path) -> Notebook:
         """The autograded notebook, brought up to date if points have changed: Formgrader shows its copy."""

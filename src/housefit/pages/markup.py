@@ -55,10 +55,29 @@ _markdown = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["
 
 @lru_cache(maxsize=512)  # the lesson's text is the same for everyone
 def from_markdown(text: str) -> str:
+    return _rendered(_markdown, text)
+
+
+def _rendered(markdown: mistune.Markdown, text: str) -> str:
     if len(text) <= MOST_TEXT:
         with suppress(RecursionError):
-            return sanitised(str(_markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text))))
+            return sanitised(str(markdown(re.sub(r"(?m)^\$\$(.+)\$\$$", "$$\n\\1\n$$", text))))
     return f"<pre>{html.escape(text[: 5 * MOST_TEXT])}</pre>"
+
+
+class _CommentRenderer(_Renderer):
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """No page of ours holds a live link, so the address is spelt out."""
+        return text if text == html.escape(url) else f"{text} ({html.escape(url)})"
+
+
+_comment = mistune.create_markdown(renderer=_CommentRenderer(), hard_wrap=True, plugins=["math", "table"])
+
+
+@lru_cache(maxsize=2048)
+def from_comment(text: str) -> str:
+    """An instructor's Markdown and maths. What looks like HTML is shown as it was typed."""
+    return _rendered(_comment, text)
 
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from ..checking.display.wording import marked_up
-from .markup import from_code, sanitised
+from .markup import from_code, from_comment, sanitised
 from .tables import number
 
 TEMPLATES = Environment(
@@ -21,5 +21,6 @@ TEMPLATES.filters |= {
     "path": lambda text: quote(text, safe=""),
     "message": lambda text: Markup(marked_up(text)),
     "code": lambda source: Markup(from_code(source)),
+    "comment": lambda text: Markup(from_comment(text)),
     "sanitised": lambda markup: Markup(sanitised(markup)),
 }

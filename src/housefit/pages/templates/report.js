@@ -35,9 +35,17 @@ for (const head of table.tHead.rows[0].cells) {
 for (const link of document.querySelectorAll("[data-search]")) {
   link.addEventListener("click", () => {
     search.value = link.dataset.search;
+    search.scrollIntoView();
     show();
   });
 }
+// JupyterLab refuses links from a page like this one, so they are made only where they work.
+if (location.protocol === "file:" && /\/reports\/[^/]+\/index\.html$/.test(location.pathname)) {
+  for (const link of document.querySelectorAll("[data-href]")) link.href = link.dataset.href;
+}
+for (const button of document.querySelectorAll("button")) button.disabled = false;
+document.getElementById("no-script").hidden = true;
+document.getElementById("tools").hidden = false;
 more.addEventListener("click", () => {
   most = Infinity;
   show();
