@@ -58,7 +58,9 @@ def test_help_imports_no_library():
 
 def test_neither_grading_nor_starting_jupyter_imports_the_desks_pages():
     for modules in ("housefit.cli.class_commands, housefit.grading", "housefit.desk"):
-        loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"], text=True)
+        loaded = subprocess.check_output(
+            [sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"], text=True
+        )
         assert "housefit.desk." not in loaded
 
 

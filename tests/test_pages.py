@@ -33,9 +33,7 @@ def live_parts(markup):
     attributes = [(name, value) for tag in tags for name, value in tag.attrs.items()]
     handlers = [name for name, _ in attributes if name.startswith("on")]
     links = [
-        value
-        for name, value in attributes
-        if name in ("src", "href") and not value.startswith(("data:image/", "#"))
+        value for name, value in attributes if name in ("src", "href") and not value.startswith(("data:image/", "#"))
     ]
     return [*active, *handlers, *links]
 

@@ -109,7 +109,9 @@ def _own_scope(sheet: str, rows: Sequence[Listed], history: History, register: R
     return scope
 
 
-def _match(counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Exported, marked: set[str]) -> dict[str, Listed]:
+def _match(
+    counting: Counting, sheet: Sheet, rows: Sequence[Listed], done: Exported, marked: set[str]
+) -> dict[str, Listed]:
     """The row of each student who has handed in, or is `marked` without."""
     register = counting.register
     rows = list({row.who: row for row in rows}.values())

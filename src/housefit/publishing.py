@@ -3,8 +3,8 @@
 import shutil
 from collections.abc import Collection as Several
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from .assignment import Assignment
 from .comparing import similar_pairs
@@ -12,9 +12,9 @@ from .files import read_folder, write_file, write_folder
 from .gradebook.book import Book, open_book, read_book
 from .gradebook.cells import sync_cells
 from .gradebook.decisions import picks
-from .gradebook.term import Totals, read_term, save_totals
 from .gradebook.recording import record
 from .gradebook.removal import remove_submissions
+from .gradebook.term import Totals, read_term, save_totals
 from .gradebook.totals import settle
 from .handins.collection import Handins
 from .pages.feedback import FeedbackWriter

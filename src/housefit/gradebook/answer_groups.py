@@ -28,7 +28,9 @@ def with_groups(assignment: Assignment, submission: Submission, result: Result) 
         else:
             likeness = _as_written(assignment, submission, mark)
         if likeness:
-            mark = replace(mark, group=digest(mark.key, likeness, repr((mark.mistake, mark.share, mark.key in flagged))))
+            mark = replace(
+                mark, group=digest(mark.key, likeness, repr((mark.mistake, mark.share, mark.key in flagged)))
+            )
         marks.append(mark)
     return replace(result, marks=tuple(marks))
 
@@ -45,6 +47,8 @@ def _as_written(assignment: Assignment, submission: Submission, mark: Mark) -> s
     for cell in cells:
         about = cell["metadata"]["housefit"]
         if about["section"] == section and about["role"] in ("answer", "added"):
+            if about["role"] == "added" and cell["cell_type"] == "markdown":  # it may have held a picture
+                return ""
             texts += [_without_layout(cell), json.dumps(cell.get("outputs"))]
     if graded["cell_type"] == "markdown":  # its links and pictures are not in the notebook as it ran
         typed = [cell for cell in read_cells(submission.read().notebooks[mark.notebook]) if mark.cell in cell.ids]

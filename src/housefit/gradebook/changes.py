@@ -1,18 +1,19 @@
 """Changes by hand. Each is applied whole or not at all, is logged, and can be taken back."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import msgspec
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import Row, Text, cast, insert, select, update
 
 from ..errors import HousefitError
 from .book import Book
 from .decisions import Decisions, Field, Slot, as_stored
 from .ledger import COMMENTS, GRADES, Ledger
 from .removal import remove_blank_submissions
-from .schema import CHANGED, CHANGES
+from .schema import CHANGES
 
 NBGRADERS = (Field.SCORE, Field.COMMENT, Field.FLAG)
 
@@ -43,6 +44,7 @@ class Change:
     edits: list[Edit]
     undoes: int | None
     is_undone: bool
+    students: list[str]
 
 
 class Conflict(HousefitError):
@@ -85,7 +87,12 @@ def apply(book: Book, proposal: Proposal, author: str) -> int:
     """Gives the change's number. Nothing is saved until the caller commits."""
     entry = {"assignment": book.assignment.name, "time": datetime.now(UTC).isoformat(), "author": author}
     logged = insert(CHANGES).values(
-        **entry, summary=proposal.summary, edits=as_stored(proposal.edits), undoes=proposal.undoes, is_undone=False
+        **entry,
+        summary=proposal.summary,
+        edits=as_stored(proposal.edits),
+        undoes=proposal.undoes,
+        is_undone=False,
+        students=proposal.students,
     )
     # Writing first locks the database, so that not even Formgrader can come between the check and the change.
     number = book.db.execute(logged.returning(CHANGES.c.number)).scalar_one()
@@ -99,8 +106,6 @@ def apply(book: Book, proposal: Proposal, author: str) -> int:
     unmarked = [edit.slot.student for edit in proposal.edits if edit.slot.field is Field.OUTRIGHT and not edit.after]
     if unmarked:
         remove_blank_submissions(book, unmarked)
-    if proposal.students:
-        book.db.execute(insert(CHANGED), [{"change": number, "student": id} for id in set(proposal.students)])
     if proposal.undoes:
         book.db.execute(update(CHANGES).filter_by(number=proposal.undoes).values(is_undone=True))
     return number
@@ -115,11 +120,10 @@ def _overtaken(book: Book, slot: Slot, own_number: int) -> str:
 
 def reversal(book: Book, number: int) -> Proposal:
     change = find(book, number)
-    if change is None or change.is_undone:
+    if change is None or change.is_undone or change.undoes:
         raise Conflict("That change has been undone already.")
-    students = book.db.execute(select(CHANGED.c.student).filter_by(change=number)).scalars()
     edits = [Edit(edit.slot, edit.after, edit.before) for edit in change.edits]
-    return Proposal(f"Undid: {change.summary}", list(students), edits, undoes=number)
+    return Proposal(f"Undid: {change.summary}", change.students, edits, undoes=number)
 
 
 def find(book: Book, number: int) -> Change | None:
@@ -131,10 +135,10 @@ def log(book: Book, student: str = "", most: int | None = None, before: int = 0)
     """The latest first."""
     query = select(CHANGES).filter_by(assignment=book.assignment.name).order_by(CHANGES.c.number.desc()).limit(most)
     if student:
-        query = query.where(CHANGES.c.number.in_(select(CHANGED.c.change).filter_by(student=student)))
+        query = query.where(cast(CHANGES.c.students, Text).contains(json.dumps(student), autoescape=True))
     if before:
         query = query.where(CHANGES.c.number < before)
-    return [_change(row) for row in book.db.execute(query)]
+    return [_change(row) for row in book.db.execute(query) if not student or student in row.students]
 
 
 def _change(row: Row) -> Change:

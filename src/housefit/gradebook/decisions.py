@@ -29,7 +29,7 @@ class Field(StrEnum):
     PICK = "pick"
     GROUP_MARK = "group_mark"
     PLACE = "place"
-    COMPARED = "compared"  # the evidence on a pair of similar hand-ins that a person has looked at
+    COMPARED = "compared"  # a person has looked at this pair of similar hand-ins
     LIFTED = "lifted"  # the attempt whose flag on this cell is cleared only while its group has a score
 
 
@@ -39,7 +39,7 @@ class Slot:
 
     field: Field
     student: str
-    about: str = ""  # a cell as "notebook/cell", the key of a group of answers, or another student
+    about: str = ""  # a cell as "notebook/cell", or the key of a group of answers or of a pair
 
 
 @dataclass(frozen=True)

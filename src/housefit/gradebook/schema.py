@@ -37,12 +37,7 @@ CHANGES = Table(
     Column("edits", JSON),
     Column("undoes", Integer),
     Column("is_undone", Boolean),
-)
-CHANGED = Table(  # whom each change is about
-    "housefit_changed",
-    OURS,
-    Column("student", String, primary_key=True),
-    Column("change", Integer, primary_key=True),
+    Column("students", JSON),
 )
 # nbgrader's own queries, and so Formgrader, scan whole tables without these.
 INDEXES = (("grade", "notebook_id"), ("comment", "notebook_id"), ("submitted_notebook", "assignment_id"))

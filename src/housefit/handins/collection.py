@@ -25,7 +25,9 @@ class Handins:
         self._folders = SubmittedFolders(history)
 
     @classmethod
-    def up_to_date(cls, assignment: Assignment, in_gradebook: Sequence[Student], picks: Mapping[str, Pick] | None = None) -> "Handins":
+    def up_to_date(
+        cls, assignment: Assignment, in_gradebook: Sequence[Student], picks: Mapping[str, Pick] | None = None
+    ) -> "Handins":
         """The hand-ins, with the students and the work that have turned up in nbgrader's places."""
         history = migrated(assignment, History.read(assignment.course, assignment.name))
         handins = cls(assignment, replace(history, picks=picks or {}))

@@ -3,17 +3,14 @@
 import base64
 import json
 import shutil
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from ..assignment import Assignment
 from ..files import digest, digest_files, read_folder, write_file, write_folder
-from ..masters import Master, MasterCell
+from ..masters import Master
 from ..results import Cell, Notebook, PartScore, Standing, Submission
-from .markup import as_one_block, from_markdown
+from .markup import as_one_block
 from .sections import Section, sections_of, with_work
 from .templating import TEMPLATES
 

@@ -3,15 +3,14 @@
 import base64
 import hashlib
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
 
 from ..assignment import Assignment
-from ..results import PartScore, Standing
+from ..results import Standing
 from .gallery import gallery
 from .losses import losses
 from .templating import TEMPLATES

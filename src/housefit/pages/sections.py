@@ -56,5 +56,3 @@ def with_work(sections: list[Section], notebook: Notebook) -> list[Section]:
     for last in list(filled.values())[-1:]:
         last.work.extend(waiting)
     return list(filled.values())
-
-

@@ -49,7 +49,7 @@ def grades_csv(assignment: Assignment, standings: Sequence[Standing]) -> str:
     writer.writerow(["student", "total", "max", *assignment.columns, "late_penalty", "status", "mistakes", "notes"])
     for each in standings:
         marked = each.total is not None
-        scores = [round(part.score, 4) for part in each.parts] or [""] * len(assignment.columns)
+        scores = [str(round(part.score, 4)) for part in each.parts] or [""] * len(assignment.columns)
         comments = (f"Comment on {cell.rpartition('/')[2]}: {text}" for cell, text in each.comments.items())
         notes = " | ".join([*(note.text for note in each.notes), *comments])
         total, penalty = (round(float(value or 0), 4) if marked else "" for value in (each.total, each.late_penalty))

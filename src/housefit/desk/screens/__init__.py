@@ -1,0 +1,1 @@
+"""The desk's screens: what each one shows."""
