@@ -7,7 +7,7 @@ from .phrases import Phrase, read
 from .records import SourceCell
 from .tokens import quoted_code
 
-STUB = re.compile(r"YOUR (CODE|ANSWER) HERE|NotImplementedError", re.IGNORECASE)
+STUB = re.compile(r"^[ \t#*_]*(YOUR (CODE|ANSWER) HERE|raise NotImplementedError)", re.IGNORECASE | re.MULTILINE)
 
 
 class Given:

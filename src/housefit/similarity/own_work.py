@@ -11,7 +11,7 @@ MOST_IN_A_CELL = 20_000  # characters that are read
 MOST_IN_A_HANDIN = 60_000
 KINDS: dict[str, Kind] = {"code": "code", "markdown": "text"}
 JUPYTER_ID = re.compile(r"[0-9a-f]{8,32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-COLAB_ID = re.compile(r"(?=(.*[A-Z]){3})(?=(.*[a-z]){2})[\w-]{12}")
+COLAB_ID = re.compile(r"(?=.{12}$)(?=(.*[A-Z]){3})(?=(.*[a-z]){2})[\w-]{12}")
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,11 @@ class OwnCell:
 class OwnWork:
     handin: HandIn
     cells: list[OwnCell] = field(default_factory=list)
-    phrases: set[Phrase] = field(default_factory=set)  # of all those cells
     ids: dict[str, int] = field(default_factory=dict)  # the random ids of added cells, with each cell's index
     mistakes: set[tuple[str, str]] = field(default_factory=set)  # the task and behaviour of those with no name
+
+    def phrases(self) -> set[Phrase]:
+        return set().union(*(cell.phrases for cell in self.cells))
 
 
 class Reader:
@@ -57,7 +59,6 @@ class Reader:
             reading, phrases = self._read(kind, source)
             if phrases:
                 work.cells.append(OwnCell(index, kind, place, reading, phrases))
-                work.phrases |= phrases
         # A mistake has a name because its author expected students to make it.
         work.mistakes = {(each.task, each.behaviour) for each in handin.wrong if each.behaviour and not each.mistake}
         return work

@@ -1,6 +1,7 @@
 """Cuts a cell into phrases: every run of a fixed number of tokens. Work is compared by its phrases."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,7 +18,7 @@ class Reading:
     """One cell's source, as phrases."""
 
     phrases: tuple[Phrase, ...]  # in order: the nth starts at the nth token
-    starts: tuple[int, ...]  # where each token starts in the source
+    starts: Sequence[int]  # where each token starts in the source
 
 
 def read(kind: Kind, source: str) -> Reading:
@@ -26,7 +27,7 @@ def read(kind: Kind, source: str) -> Reading:
         return Reading((), ())
     texts, starts = zip(*tokens, strict=True)
     shifted = [texts[offset:] for offset in range(PHRASE_LENGTH[kind])]
-    return Reading(tuple(map(hash, zip(*shifted, strict=False))), starts)
+    return Reading(tuple(map(hash, zip(*shifted, strict=False))), array("I", starts))
 
 
 def _tokens(kind: Kind, source: str) -> Iterator[Token]:

@@ -13,9 +13,11 @@ from typing import TypeVar
 from .own_work import OwnWork
 from .phrases import Phrase
 
-MOST_HOLDERS = 6  # an original and five copies
+LARGEST_RING = 6  # an original and five copies
+WORKERS_FOR_EACH_STRANGER = 30  # in a large class, some outside a ring write a phrase of it by chance
+MOST_HOLDERS = 12
 FEWEST_OTHERS = 8  # who did the task in another way
-OTHERS_FOR_EACH_HOLDER = 3
+OTHERS_FOR_EACH_HOLDER = 2
 
 Thing = TypeVar("Thing", bound=Hashable)
 Pair = tuple[int, int]  # two indexes into the class, the lower first
@@ -32,7 +34,8 @@ class Shared:
 
 def most_holders(workers: int) -> int:
     """How many may hold a rare thing, of so many who did the task."""
-    return min(MOST_HOLDERS, workers - FEWEST_OTHERS, workers // (OTHERS_FOR_EACH_HOLDER + 1))
+    ring_and_strangers = min(MOST_HOLDERS, LARGEST_RING + workers // WORKERS_FOR_EACH_STRANGER)
+    return min(ring_and_strangers, workers - FEWEST_OTHERS, workers // (OTHERS_FOR_EACH_HOLDER + 1))
 
 
 def unusual_phrases(works: Sequence[OwnWork]) -> list[set[Phrase]]:
@@ -40,7 +43,7 @@ def unusual_phrases(works: Sequence[OwnWork]) -> list[set[Phrase]]:
     holders: Counter[Phrase] = Counter()
     workers: Counter[int | None] = Counter()  # by place; anyone with work of their own could have added a cell
     for work in works:
-        holders.update(work.phrases)
+        holders.update(work.phrases())
         if work.cells:
             workers.update({cell.place for cell in work.cells} | {None})
     unusual = []

@@ -8,7 +8,7 @@ from .evidence import identical_sentence, shared_sentence
 from .given import Given
 from .own_work import OwnWork, Reader
 from .passages import every_own_cell, matching_ids, matching_passages
-from .rarity import MOST_HOLDERS, Shared, shared_by_pairs, unusual_phrases
+from .rarity import LARGEST_RING, Shared, shared_by_pairs, unusual_phrases
 from .records import HandIn, SimilarPair, SourceCell
 from .weighing import LONG_TEXT, OWN_WORK_OF_A_FILE, Overlap, is_enough, phrases_by_cell
 
@@ -27,14 +27,13 @@ def _identical_pairs(works: Sequence[OwnWork]) -> list[SimilarPair]:
     """These need no class to compare with."""
     by_content: dict[tuple[str, ...], list[OwnWork]] = defaultdict(list)
     for work in works:
-        if len(work.phrases) >= OWN_WORK_OF_A_FILE:
-            by_content[tuple(cell.source for cell in work.handin.cells)].append(work)
+        by_content[tuple(cell.source for cell in work.handin.cells)].append(work)
     pairs = []
     for same in by_content.values():
-        if len(same) == 1:
+        if len(same) == 1 or len(same[0].phrases()) < OWN_WORK_OF_A_FILE:
             continue
         students = [work.handin.student for work in same]
-        if len(students) <= MOST_HOLDERS:
+        if len(students) <= LARGEST_RING:
             couples = list(combinations(students, 2))
         else:  # everyone is named, without a row for every two of them
             couples = [(students[0], other) for other in students[1:]]

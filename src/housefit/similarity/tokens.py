@@ -1,7 +1,7 @@
 """Turns a cell into what is left of it when names, comments and spacing are changed.
 
-No parser is used, so a cell with a syntax error is read like any other. No pattern here can fail
-after a long scan, so the time is linear in the length of the cell.
+No parser is used, so a cell with a syntax error is read like any other. A string that is never
+closed still matches, so nothing is scanned again and again: the time is linear in the length of the cell.
 """
 
 import builtins
