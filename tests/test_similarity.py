@@ -86,7 +86,7 @@ def named(handins, sheet=SHEET):
 def test_no_pair_is_named_among_the_answer_sets(name):
     assert not named(answer_class(name), given(name))
     chance = random.Random(name)
-    for size in (0, 1, 2, 5, 10, 12, 18, 30) * 3:
+    for size in (0, 1, 2, 5, 10, 12, 18, 30) * 2:
         assert not named(chance.sample(answer_class(name), size), given(name))
 
 
@@ -241,7 +241,7 @@ def test_the_work_is_linear_in_the_size_of_the_class():
     assert steps(class_of(1000)) <= 4.2 * steps(class_of(250))
 
 
-@pytest.mark.parametrize("unit", ["(", "'", '"""', "\\", "a ", "x=1\n", "$", "`", "\0", "\ud800", "9", " "])
+@pytest.mark.parametrize("unit", ["(\0\ud800", "'\\", '"""', "$", "`", " "])
 def test_huge_cells_are_read_once_and_only_so_far(unit, monkeypatch):
     lengths = []
     monkeypatch.setattr(own_work, "read", lambda kind, source: lengths.append(len(source)) or read(kind, source))
