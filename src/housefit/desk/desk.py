@@ -30,6 +30,7 @@ from .class_view import Arrived, ClassView, Materials, Stamp
 from .messages import NotFound
 from .publisher import Publisher
 
+SHORT_WAIT_SECONDS = 0.25  # enough for another desk to finish a change
 Propose = Callable[[ClassView, Book], Proposal]
 
 
@@ -111,21 +112,21 @@ class Desk:
     @contextmanager
     def locked(self, waits: bool = True) -> Iterator[None]:
         """The lock of `Course.locked`. No thread holds the desk's own while it waits for that one."""
-        self.course.staging.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.course.staging.parent / "lock", timeout=0)
+        lock, started = FileLock(self.course.staging.parent / "lock", timeout=0), time.monotonic()
         while True:
             with self._turn:
                 with suppress(Timeout):
                     lock.acquire()
                 if lock.is_locked:
                     try:
+                        self.course.staging.mkdir(exist_ok=True)
                         yield
                     finally:
                         lock.release()
                     return
-            if not waits:
+            if not waits and time.monotonic() - started > SHORT_WAIT_SECONDS:
                 raise Busy("A housefit command is at work on this course. This page will open when it has finished.")
-            time.sleep(0.1)
+            time.sleep(0.01)
 
     @contextmanager
     def book(self, assignment: Assignment) -> Iterator[Book]:

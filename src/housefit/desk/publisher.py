@@ -89,6 +89,7 @@ class Publisher:
 
     def _wait_for_a_gap(self) -> None:
         started = time.monotonic()
+        time.sleep(TURN_SECONDS / 2)  # for other processes, which cannot tell us that they wait
         while self._requests or time.monotonic() - self._last_request < QUIET_SECONDS:
             if time.monotonic() - started > MOST_PATIENCE_SECONDS:
                 return

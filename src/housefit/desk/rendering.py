@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +23,7 @@ from .desk import Desk
 from .forms import as_shown
 from .messages import Request, Response
 
+MOST_LISTED = 150
 SCRIPT = (Path(__file__).parent / "templates" / "desk.js").read_text(encoding="utf-8")
 SCRIPT_HASH = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
 # Should markup of a student's ever get through, it could still run nothing and fetch nothing from elsewhere.
@@ -40,9 +42,22 @@ DESK_TEMPLATES.filters |= TEMPLATES.filters
 DESK_TEMPLATES.filters |= {"markdown": lambda text: Markup(from_markdown(text)), "json": json.dumps, "shown": as_shown}
 
 
+def around(items: Sequence[object], current: object) -> Sequence[object]:
+    """As much of a long list as is worth showing beside one of its items."""
+    place = next((place for place, item in enumerate(items) if item is current), 0)
+    first = max(0, min(place - MOST_LISTED // 2, len(items) - MOST_LISTED))
+    return items[first : first + MOST_LISTED]
+
+
+def neighbours(keys: Sequence[str], key: str) -> tuple[str, str]:
+    """The one before and the one after, going round at the ends."""
+    place = keys.index(key)
+    return keys[place - 1], keys[(place + 1) % len(keys)]
+
+
 def render(template: str, base: str, request: Request, status: int = 200, **values: object) -> Response:
     page = DESK_TEMPLATES.get_template(template).render(
-        base=base, request=request, visitor=request.visitor, script=Markup(SCRIPT), **values
+        base=base, request=request, visitor=request.visitor, script=Markup(SCRIPT), around=around, **values
     )
     return Response(page.encode(errors="replace"), status=status, policy=POLICY)
 

@@ -2,27 +2,22 @@
 
 import base64
 import json
-import statistics
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from sqlalchemy.exc import OperationalError
 
-from ..assignment import Assignment
 from ..errors import HousefitError
-from ..gradebook.book import Book, read_book
+from ..gradebook.book import Book
 from ..gradebook.changes import Conflict, Proposal
-from ..gradebook.term import read_term
 from ..pages.markup import from_comment
-from ..pages.tables import term_csv
-from ..results import Term
 from . import forms
 from .class_view import ClassView
 from .desk import Busy, Desk
 from .messages import NotFound, Request, Response
 from .rendering import DESK_TEMPLATES, Visit, render
-from .screens import answers, returns, similar, students
+from .screens import answers, returns, similar, students, term
 
 SCREENS: dict[str, Callable[[Visit], Response]] = {
     "": students.queue,
@@ -78,24 +73,15 @@ class Site:
 
     def _screen(self, request: Request) -> Response:
         if request.path == "term.csv":
-            return Response(term_csv(self._term()).encode(errors="replace"), returns.CSV, file_name="term.csv")
+            return term.table(self.desk.course)
         if not request.path:
-            term = self._term()
-            marks = {
-                name: [each for each in totals.values() if each is not None] for name, totals in term.totals.items()
-            }
-            return render("term.html", self._base, request, term=term, marks=marks, median=statistics.median)
+            return term.at_a_glance(self.desk.course, self._base, request)
         name, _, page = request.path.partition("/")
         if page not in SCREENS:
             raise NotFound("The desk has no such page.")
         view = self.desk.view(name)
         with self.desk.book(view.assignment) as book:
             return SCREENS[page](Visit(self.desk, self._base, request, view, book))
-
-    def _term(self) -> Term:
-        course = self.desk.course
-        with read_book(Assignment(course, "")) as book:
-            return read_term(book) if book else Term([], {name: {} for name in course.assignments()}, {})
 
     def _act(self, form: Request) -> dict[str, object]:
         if form.path == "preview":

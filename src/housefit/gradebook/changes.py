@@ -101,7 +101,7 @@ def apply(book: Book, proposal: Proposal, author: str) -> int:
         if not slots.exists(edit.slot):
             raise Conflict("That work, or that part of it, is no longer in the gradebook. Nothing was changed.")
         if edit.slot.field is not Field.FLAG and slots.read(edit.slot) != as_stored(edit.before):
-            raise Conflict(_overtaken(book, edit.slot, number))
+            raise Conflict(_overtaken(book, edit.slot, slots.read(edit.slot), number))
     slots.write(proposal.edits)
     unmarked = [edit.slot.student for edit in proposal.edits if edit.slot.field is Field.OUTRIGHT and not edit.after]
     if unmarked:
@@ -111,9 +111,9 @@ def apply(book: Book, proposal: Proposal, author: str) -> int:
     return number
 
 
-def _overtaken(book: Book, slot: Slot, own_number: int) -> str:
+def _overtaken(book: Book, slot: Slot, found: object, own_number: int) -> str:
     for change in log(book, most=200):
-        if change.number != own_number and any(edit.slot == slot for edit in change.edits):
+        if change.number != own_number and any(edit.slot == slot and edit.after == found for edit in change.edits):
             return f"This has been changed in the meantime, so nothing was saved. {change.author}: {change.summary}"
     return "This has been changed in the meantime, perhaps in Formgrader, so nothing was saved."
 
@@ -142,4 +142,4 @@ def log(book: Book, student: str = "", most: int | None = None, before: int = 0)
 
 
 def _change(row: Row) -> Change:
-    return msgspec.convert(row._asdict(), Change)
+    return msgspec.convert(row, Change, from_attributes=True)

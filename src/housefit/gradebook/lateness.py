@@ -174,7 +174,7 @@ class Deadlines:
             return Lateness()
         if submission.time is None:
             if submission.time_doubt and self.due and self.policy.per_day:
-                advice = "Say how late it was in `housefit review`, or give a roster with a column Submitted at"
+                advice = "Say how late it was on the marking desk, or give a roster with a column Submitted at"
                 return Lateness(doubt=f"{submission.time_doubt}, so no penalty was applied. {advice}")
             return Lateness(text=submission.time_doubt and f"{submission.time_doubt}, so no penalty was applied")
         if self.due is None:

@@ -8,7 +8,9 @@ from sqlalchemy import delete, select, update
 
 from ..results import GivenByHand, Student, Submission
 from .book import Book
+from .decisions import Field
 from .ledger import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Account, Ledger, student_columns
+from .schema import DECISIONS
 
 SET_ASIDE = "set_aside"
 
@@ -23,7 +25,7 @@ class SetAside:
 
 def remove_submissions(book: Book, students: Collection[str], leaving: Collection[str]) -> None:
     """`leaving` are those whose id will be free for someone else."""
-    ledger, results = Ledger(book, list(students)), book.results()
+    ledger, results = Ledger(book, [*students, *leaving]), book.results()
     set_aside = book.setting(SET_ASIDE, list[SetAside])
     waiting = book.setting("extensions", dict[str, float])
     for id, account in ledger.accounts.items():
@@ -36,6 +38,9 @@ def remove_submissions(book: Book, students: Collection[str], leaving: Collectio
     book.delete_results(list(students))
     book.set(SET_ASIDE, set_aside)
     book.set("extensions", {id: seconds for id, seconds in waiting.items() if id not in leaving})
+    # Every other decision names its work, and so cannot pass to someone else who gets the id.
+    outright = delete(DECISIONS).filter_by(assignment=book.assignment.name, field=Field.OUTRIGHT.value)
+    book.db.execute(outright.where(DECISIONS.c.student.in_(list(leaving))))
     with_work = select(SUBMISSIONS.c.student_id)
     book.db.execute(delete(STUDENTS).where(STUDENTS.c.id.in_(list(leaving)), STUDENTS.c.id.not_in(with_work)))
 

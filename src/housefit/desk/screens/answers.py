@@ -7,9 +7,9 @@ from ...gradebook.decisions import Decisions, as_stored
 from ...pages.feedback import plot_name
 from ..messages import NotFound, Response
 from ..piles import phrases, piles_of
-from ..rendering import Visit
+from ..rendering import Visit, neighbours
 from ..tasks import Task, work_of
-from .students import MOST_LISTED, card
+from .students import card
 
 MOST_PHRASES = 40
 MOST_SAMPLED = 20  # students, to learn whether a task has plots
@@ -35,23 +35,21 @@ def task(visit: Visit) -> Response:
         key = claims.first_free(pile.key for pile in piles[start:] + piles[:start] if not pile.is_done)
     values = {"tab": "tasks", "task": task, "piles": piles, "others": claims.others}
     if not key:
-        return visit.page("task.html", listed=piles[:MOST_LISTED], **values)
+        return visit.page("task.html", **values)
     claims.take(key)
-    place = keys.index(key)
-    pile, first = piles[place], max(0, min(place - MOST_LISTED // 2, len(piles) - MOST_LISTED))
+    pile = piles[keys.index(key)]
     member = min(request.number("member"), len(pile.answers) - 1)
     standing = pile.answers[member][0]
     work = work_of(view.assignment, standing.student.id, task.notebook)
     return visit.page(
         "task.html",
-        listed=piles[first : first + MOST_LISTED],
         pile=pile,
         seen=as_stored(pile.given),
         member=member,
         standing=standing,
         card=card(visit, standing, task, Slots(visit.book, [standing.student.id]), work),
         phrases=phrases(view, task)[:MOST_PHRASES],
-        neighbours=[keys[place - 1], keys[(place + 1) % len(keys)]],
+        neighbours=neighbours(keys, key),
         **values,
     )
 

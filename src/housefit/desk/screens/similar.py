@@ -8,7 +8,7 @@ from ...files import digest
 from ...gradebook.decisions import EVERYONE, Decisions, Field, Slot
 from ...similarity.records import Lines, Match, SimilarPair, SourceCell
 from ..messages import Response
-from ..rendering import Visit
+from ..rendering import Visit, neighbours
 
 Marked = list[tuple[str, bool]]  # each line of a cell, and whether the other hand-in shares it
 
@@ -40,10 +40,9 @@ def similar(visit: Visit) -> Response:
     if shown is None:
         return visit.page("similar.html", tab="similar", listed=listed)
     a, b = (typed_cells(view.arrived.submissions[id]) for id in (shown.pair.student_a, shown.pair.student_b))
-    place = listed.index(shown)
-    neighbours = [listed[place - 1].key, listed[(place + 1) % len(listed)].key]
+    steps = neighbours([each.key for each in listed], shown.key)
     cells = _side_by_side(shown.pair.matches, a, b)
-    return visit.page("similar.html", tab="similar", listed=listed, shown=shown, cells=cells, neighbours=neighbours)
+    return visit.page("similar.html", tab="similar", listed=listed, shown=shown, cells=cells, neighbours=steps)
 
 
 def _side_by_side(matches: Sequence[Match], a: Sequence[SourceCell], b: Sequence[SourceCell]) -> list[SideBySide]:

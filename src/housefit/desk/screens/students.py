@@ -13,10 +13,9 @@ from ...results import PartScore, Standing
 from ..forms import flagged_alike, flags_digest
 from ..messages import NotFound, Response
 from ..piles import Phrase, phrases
-from ..rendering import Visit
+from ..rendering import Visit, neighbours
 from ..tasks import Task, work_of
 
-MOST_LISTED = 150
 MOST_PHRASES = 5
 
 
@@ -60,14 +59,12 @@ def queue(visit: Visit) -> Response:
         alias = claims.first_free(aliases[start:] + aliases[:start])
     claims.take(alias)
     place = aliases.index(alias)
-    first = max(0, min(place - MOST_LISTED // 2, len(aliases) - MOST_LISTED))
     return _student_page(
         visit,
         view.queue[place],
         tab="queue",
         place=place,
-        listed=view.queue[first : first + MOST_LISTED],
-        neighbours=[aliases[place - 1], aliases[(place + 1) % len(aliases)]],
+        neighbours=neighbours(aliases, alias),
         others=claims.others,
         then=visit.url(alias=alias, place=place),
     )

@@ -146,6 +146,9 @@ function press(key) {
   target.select();
 }
 
+// A score has no letters in it, so those stay shortcuts there.
+const isTyping = (field, key) => field && !(field.inputMode === "decimal" && /^[a-z?]$/i.test(key));
+
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest("textarea, input:not([type=checkbox])");
   if (event.key === "Escape") {
@@ -158,7 +161,7 @@ document.addEventListener("keydown", (event) => {
     const phrase = fields && all("[data-phrase]", fields)[event.code.at(-1) - 1];
     if (phrase) event.preventDefault();
     phrase?.click();
-  } else if (!field && !(event.ctrlKey || event.metaKey || event.altKey || event.repeat) && !one("dialog[open]")) {
+  } else if (!isTyping(field, event.key) && !(event.ctrlKey || event.metaKey || event.altKey || event.repeat) && !one("dialog[open]")) {
     const key = event.key.length === 1 && !event.shiftKey ? event.key.toLowerCase() : event.key; // Caps Lock is not Shift
     if (!one(`[data-key="${CSS.escape(key)}"], [data-focus="${CSS.escape(key)}"]`)) return;
     event.preventDefault();
