@@ -44,7 +44,6 @@ PAGES = {
     "a group of wrong answers": "task?cell=homework/test_zip_with",
     "a written answer": "task?cell=homework/why",
     "similar work": "similar",
-    "the changes": "changes",
 }
 
 
@@ -120,23 +119,28 @@ def measure(client: Client, repeats: int) -> None:
     print("| In ms | Median | Slowest | Server CPU |\n|---|---|---|---|")
     show("Read the class, once at the start", [client.timed(partial(client.send, ""))])
     client.wait_until_idle()
+    largest = str(
+        BeautifulSoup(client.send(PAGES["a group of wrong answers"]), "html.parser").select("aside a")[0]["href"]
+    )
     forms = {
         "agree with a flag": ("", "scores", {"agree": "yes"}),
         "score one student": ("student?id=sample0001", "scores", {"manual_score:homework/test_split": "{}%"}),
-        "score a group": ("task?cell=homework/test_zip_with", "group", {"score": "{}%", "comment": "Look again."}),
-        "score a written answer": ("task?cell=homework/why", "group", {"score": "1", "comment": "Say why."}),
+        "score a group": (largest, "group", {"score": "{}%", "comment": "Look again."}),
+        "score a written answer, 167 alike at most": (
+            "task?cell=homework/why",
+            "group",
+            {"score": "1", "comment": "Say why."},
+        ),
     }
+    for title, page in PAGES.items():
+        show(f"Open: {title}", [client.timed(partial(client.send, page)) for _ in range(repeats)])
     # Nothing waits for the feedback and reports, which are being rewritten meanwhile.
     for title, (page, action, typed) in forms.items():
         times = []
-        for number in range(1, 1 + (2 if title == "score a group" else repeats)):
+        for number in range(1, 1 + repeats):
             times.append(client.timed(client.filled(page, action, {key: typed[key].format(number) for key in typed})))
         show(f"Save: {title}", times)
-    for title, page in PAGES.items():
-        show(f"Open: {title}", [client.timed(partial(client.send, page)) for _ in range(repeats)])
-    client.wait_until_idle()
-    client.filled(*forms["agree with a flag"])()
-    show("Afterwards: feedback and reports, and 0.6 s of rest", [client.timed(client.wait_until_idle)])
+    show("Open: the changes", [client.timed(partial(client.send, "changes")) for _ in range(repeats)])
 
 
 def main() -> None:

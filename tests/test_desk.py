@@ -104,7 +104,9 @@ def test_lateness_is_stated_in_days_or_as_a_time(office, sam):
     assert list(office.flagged()) == ["ana"]
     for typed, total in (("2", 700), ("2027-02-02 08:00", 800), ("0", 900)):
         sam.open("student?id=ana").send("lateness", {"late": typed})
-        assert (office.totals()["ana"], office.flagged(), in_nbgrader(office, "ana")[0]) == (total, {}, total)
+        assert (office.totals()["ana"], office.flagged()) == (total, {})
+        with office.gradebook() as book:
+            assert book.find_submission("alpha", "ana").late_submission_penalty == 900 - total
     for typed in ("-1", "soon", "nan"):
         sam.open("student?id=ana").send("lateness", {"late": typed}, status=400)
     office.grade({"sampleana_LATE_1_12_n.ipynb": work(901)})
@@ -133,6 +135,12 @@ def test_one_form_covers_a_group_and_those_who_join_it(office, sam):
     assert office.grade({"ben.ipynb": work(1)}) == {"ana": 450, "ben": 1, "cy": 400, "dee": 7, "eve": 400}
     sam.undo(which=1)
     assert office.totals() == {"ana": 450, "ben": 1, "cy": 0, "dee": 7, "eve": 0}
+
+
+def test_the_same_code_is_another_answer_if_what_it_uses_differs(office, sam):
+    above = {"ana": "n = 0", "ben": "n = 0", "cy": "n = 1 - 1", "dee": "n = 0"}
+    office.grade({f"{id}.ipynb": essay("", "n", line) for id, line in above.items()})
+    assert sorted(sam.open(WRONG).reads(".members a").split()) == ["ana", "ben", "dee"]
 
 
 def test_essays_have_their_own_queue_and_an_unfinished_total_is_not_exported(office, sam):

@@ -54,7 +54,7 @@ def test_a_class_is_settled_by_keyboard(page, office, tmp_path):
     office.put("source/alpha", {"alpha.ipynb": as_file(with_essay())})
     names = ["ana", "ben", "cy", *(f"s{number}" for number in range(30))]
     sheet = canvas_sheet(*((f"{name} Sample", number, name) for number, name in enumerate(names, start=1)))
-    handed_in = {"ana": b"%PDF", "ben": essay("No idea.", 0, "import only_at_home")}
+    handed_in = {"ana": b"%PDF", "ben": essay("No idea.", 1, "import only_at_home")}
     handed_in["cy"] = as_zip({"a.ipynb": essay("Because.", 900), "a final.ipynb": essay("Because.", 300)})
     files = {}
     for number, name in enumerate(names, start=1):
@@ -105,7 +105,7 @@ def test_a_class_is_settled_by_keyboard(page, office, tmp_path):
         with page.expect_download() as download:
             page.get_by_text("upload.csv ↓").click()
         assert "cy Sample,3,cy,A,863.64" in download.value.path().read_text()
-    assert office.totals() == {"ana": 50, "ben": 50, "cy": 950} | dict.fromkeys(names[3:], 450)
+    assert office.totals() == {"ana": 50, "ben": 51, "cy": 950} | dict.fromkeys(names[3:], 450)
     assert "Say more." in office.page("ben", "alpha")
 
 

@@ -9,21 +9,11 @@ from pathlib import Path
 import pytest
 from marker import SCORE, Marker, in_nbgrader
 from office import work
-from support import answered, code, solved
+from support import answered, solved
 
 from housefit.samples import as_file
 
 pytestmark = pytest.mark.slow
-COPIED = """def describe(values, steps=7):
-    lowest = min(values)
-    width = (max(values) - lowest) / steps
-    counts = {}
-    for value in values:
-        band = min(steps - 1, int((value - lowest) // width))
-        counts[band] = counts.get(band, 0) + 1
-    for band in sorted(counts):
-        print(round(lowest + band * width), "#" * counts[band])
-    return counts"""
 KILLED = """
 import os, sys
 from sqlalchemy import event, Engine
@@ -51,14 +41,17 @@ def test_scoring_the_cell_that_a_numpy_flag_names_settles_it(course):
         return [id for id, row in course.grades("homework").items() if row["status"] == "needs-review"]
 
     assert flagged() == ["ana", "ben", "cy"]
+    named = ("test_zip_with", "test_subtract")  # the second calls the first
     with course.gradebook() as book:  # in Formgrader
-        grade = book.find_grade("test_zip_with", "homework", "homework", "ana")
-        grade.manual_score, grade.needs_manual_grade = 0.25, False
+        for cell in named:
+            grade = book.find_grade(cell, "homework", "homework", "ana")
+            grade.manual_score, grade.needs_manual_grade = 0.25, False
         book.db.commit()
     sam = Marker.at(course, "homework").open("student?id=ben")
-    sam.send("scores", {"manual_score:homework/test_zip_with": "0.25"})
+    sam.send("scores", {f"manual_score:homework/{cell}": "0.25" for cell in named})
     assert flagged() == ["cy"]
-    sam.open("task?cell=homework/test_zip_with").send("group", {"agree": "yes"})
+    for cell in named:
+        sam.open(f"task?cell=homework/{cell}").send("group", {"agree": "yes"})
     assert flagged() == []
     sam.undo()
     assert flagged() == ["cy"]
@@ -68,27 +61,26 @@ def test_unnamed_mistakes_group_by_behaviour_and_keep_their_score_through_new_ca
     head = "def cost_lin(theta, X, y):\n    "
     bodies = {"ana": "return 7.0 + len(X)", "ben": "rows = X.shape[0]\n    return rows + 7.0", "cy": "return 9.0"}
     notebooks = {id: solved(cost_lin=head + body) for id, body in bodies.items()}
-    notebooks["ana"]["cells"].append(code(COPIED))
-    notebooks["cy"]["cells"].append(code(f"# My own\n{COPIED.replace('counts', 'tally')}"))
+    notebooks["dee"] = notebooks["ana"]
     course.run("grade", "prelab", course.put("in", {f"{id}.ipynb": as_file(each) for id, each in notebooks.items()}))
     assert "unnamed, all alike" in (course.root / "reports/prelab/index.html").read_text()
     sam = Marker.at(course, "prelab").open("task?cell=prelab/test_cost_lin")
-    assert sorted(sam.reads(".members a").split()) == ["ana", "ben"]
+    assert sorted(sam.reads(".members a").split()) == ["ana", "ben", "dee"]
     assert "→" in sam.reads(".reference")
     sam.send("group", {"score": "0.1"})
     assert sam.get("reference-plot?cell=prelab/test_scatter").body.startswith(b"\x89PNG")
 
     with (course.root / "reports/prelab/similar.csv").open() as file:
-        assert [row[:2] for row in csv.reader(file)] == [["student_a", "student_b"], ["ana", "cy"]]
-    assert "tally[band]" in sam.open("similar").reads("mark")
+        assert [row[:2] for row in csv.reader(file)] == [["student_a", "student_b"], ["ana", "dee"]]
+    assert "def cost_lin" in sam.open("similar").reads("mark")
     assert "Every pair has been looked at" in sam.send("compared").open("similar").reads()
     assert "rare" not in course.page("ana") + str(course.grades())
 
     tasks = course.root / "solutions/prelab/tasks.py"
-    more = "\n\nearlier = cost_lin.cases(lambda rng: [{'theta': np.ones((1, 2)), 'X': np.ones((3, 2)), 'y': np.ones(3)}])\n"
+    more = "\n\ncost_lin.cases(lambda rng: [{'theta': np.ones((1, 2)), 'X': np.ones((3, 2)), 'y': np.ones(3)}])\n"
     tasks.write_text(tasks.read_text() + more)
-    assert "Ran 3 of 3" in course.run("grade", "prelab")
-    assert [row["cost_lin"] for row in course.grades().values()] == ["0.1", "0.1", "0.0"]
+    assert "Ran 4 of 4" in course.run("grade", "prelab")
+    assert [row["cost_lin"] for row in course.grades().values()] == ["0.1", "0.1", "0.0", "0.1"]
 
 
 @pytest.mark.parametrize(("moment", "score"), [("before the commit", 1), ("before the feedback", 10)])

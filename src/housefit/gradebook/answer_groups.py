@@ -11,6 +11,8 @@ from ..results import Cell, Mark, Result, Submission
 from .decisions import Decisions, Field, Place, Slot
 
 ATTACHED = re.compile(r"!\[|<img|attachment:")  # the same words may come with different pictures
+NAME = re.compile(r"\w+")
+TARGET = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w[^=(\n]*)=")
 
 
 def with_groups(assignment: Assignment, submission: Submission, result: Result) -> Result:
@@ -50,12 +52,31 @@ def _as_written(assignment: Assignment, submission: Submission, mark: Mark) -> s
             if about["role"] == "added" and cell["cell_type"] == "markdown":  # it may have held a picture
                 return ""
             texts += [_without_layout(cell), json.dumps(cell.get("outputs"))]
-    if graded["cell_type"] == "markdown":  # its links and pictures are not in the notebook as it ran
-        typed = [cell for cell in read_cells(submission.read().notebooks[mark.notebook]) if mark.cell in cell.ids]
+    if graded["cell_type"] == "code":
+        texts += _code_behind(cells[: cells.index(graded) + 1], section)
+    elif mark.notebook in (notebooks := submission.read().notebooks):  # for its links and pictures
+        typed = [cell for cell in read_cells(notebooks[mark.notebook]) if mark.cell in cell.ids]
         if not typed or any(ATTACHED.search(cell.source) for cell in typed):
             return ""
         texts += [" ".join(cell.source.split()) for cell in typed]
     return digest(json.dumps(texts))
+
+
+def _code_behind(cells: list[Cell], section: str) -> list[str]:
+    """The student's earlier cells that set a name which this section uses, however indirectly."""
+    used: set[str] = set()
+    found = []
+    for cell in reversed(cells):
+        about = cell["metadata"]["housefit"]
+        if cell["cell_type"] == "code" and (about["section"] == section or used & _names_set(cell["source"])):
+            used |= set(NAME.findall(cell["source"]))
+            if about["role"] in ("answer", "added"):
+                found.append(_without_layout(cell))
+    return found
+
+
+def _names_set(source: str) -> set[str]:
+    return {name for target in TARGET.findall(source) for name in NAME.findall("".join(target))}
 
 
 def _without_layout(cell: Cell) -> str:
