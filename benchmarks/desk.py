@@ -126,7 +126,7 @@ def measure(client: Client, repeats: int) -> None:
         "agree with a flag": ("", "scores", {"agree": "yes"}),
         "score one student": ("student?id=sample0001", "scores", {"manual_score:homework/test_split": "{}%"}),
         "score a group": (largest, "group", {"score": "{}%", "comment": "Look again."}),
-        "score a written answer, 167 alike at most": (
+        "score a written answer": (
             "task?cell=homework/why",
             "group",
             {"score": "1", "comment": "Say why."},

@@ -12,6 +12,7 @@ from support import tree
 from housefit import deadlines
 from housefit.course import Course
 from housefit.desk import publisher
+from housefit.errors import HousefitError
 from housefit.files import as_zip
 from housefit.samples import as_file
 
@@ -168,6 +169,15 @@ def test_essays_have_their_own_queue_and_an_unfinished_total_is_not_exported(off
     assert "upload-feedback.zip" in sam.answer["html"] and ": 3." in sam.answer["html"]
     sam.undo(which=1)
     assert in_nbgrader(office, "ben") == (1000, True)
+
+
+def test_a_cell_with_a_marked_group_is_not_dropped(office, sam):
+    office.put("source/alpha", {"alpha.ipynb": as_file(with_essay())})
+    office.grade({"ana.ipynb": essay("So.")})
+    sam.open(ESSAYS).send("group", {"score": "80"})
+    office.set_points(1000)  # which writes the notebook without its essay
+    with pytest.raises(HousefitError, match="given by hand"):
+        office.grade()
 
 
 def test_nobody_overwrites_anybody(office, sam):

@@ -50,6 +50,12 @@ def press(page, *keys):
         page.keyboard.press(keys[-1])
 
 
+def mark(page, score, comment):
+    page.keyboard.type(score)
+    page.keyboard.press("Tab")
+    page.keyboard.type(comment)
+
+
 def test_a_class_is_settled_by_keyboard(page, office, tmp_path):
     office.put("source/alpha", {"alpha.ipynb": as_file(with_essay())})
     names = ["ana", "ben", "cy", *(f"s{number}" for number in range(30))]
@@ -79,7 +85,8 @@ def test_a_class_is_settled_by_keyboard(page, office, tmp_path):
         press(page, "2")
         page.get_by_label("Mark test_alpha").click()
         expect(page.get_by_text("30 students gave")).to_be_visible()
-        page.keyboard.type("s40%\tHalf of $x^2$")
+        page.keyboard.press("s")
+        mark(page, "40%", "Half of $x^2$")
         expect(page.locator(".preview msup")).to_be_visible()
         press(page, "Control+Enter")
         expect(page.locator("#done")).to_contain_text("30 students")
@@ -91,7 +98,7 @@ def test_a_class_is_settled_by_keyboard(page, office, tmp_path):
         press(page, "h")
         expect(page.locator("body")).not_to_contain_text("Sample")
         expect(page.locator("[name=score]")).to_be_focused()
-        page.keyboard.type("500\tSay more.")
+        mark(page, "500", "Say more.")
         page.keyboard.press("Control+Enter")
         expect(page.locator("#error")).to_contain_text("from 0 to 100")
         page.fill("[name=score]", "50")

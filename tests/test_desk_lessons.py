@@ -83,6 +83,17 @@ def test_unnamed_mistakes_group_by_behaviour_and_keep_their_score_through_new_ca
     assert [row["cost_lin"] for row in course.grades().values()] == ["0.1", "0.1", "0.0", "0.1"]
 
 
+def test_a_course_of_the_first_release_opens_on_the_desk(office, first_release):
+    files = {"ana/a.ipynb": work(1), "ana/b.ipynb": work(2), "ben.ipynb": work(0)}
+    first_release(office.root, "grade", "alpha", office.put("in", files))
+    totals = office.totals()
+    sam = Marker.at(office).open("/")
+    assert "Several notebooks" in sam.open().reads()
+    sam.agree().open("task?cell=alpha/test_alpha").open("student?id=ben").send("scores", {SCORE: "5"})
+    assert (office.totals(), office.flagged()) == (totals | {"ben": 5}, {})
+    assert (office.grade(), office.flagged()) == (totals | {"ben": 5}, {})
+
+
 @pytest.mark.parametrize(("moment", "score"), [("before the commit", 1), ("before the feedback", 10)])
 def test_a_kill_leaves_a_whole_change_or_none(office, moment, score):
     office.grade({"ana.ipynb": work(1)})

@@ -11,8 +11,10 @@ from nbgrader import api, utils
 
 from ..errors import HousefitError
 from ..masters import Master
+from .answer_groups import group_of
 from .book import Book
 from .by_hand import flag_scores_by_hand
+from .decisions import Decisions
 
 
 def sync_cells(book: Book) -> None:
@@ -63,14 +65,22 @@ def _sync_notebook(book: Book, notebook: Any, wanted: dict[tuple[type, str], dic
         book.db.add(cell)
 
 
+def _has_a_marked_group(book: Book, cell: Any) -> bool:
+    decisions, key = Decisions(book), f"{cell.notebook.name}/{cell.name}"
+    for student, result in book.results().items():
+        groups = [group_of(decisions, student, result.attempt, mark) for mark in result.marks if mark.key == key]
+        if any(map(decisions.group_mark, groups)):
+            return True
+    return False
+
+
 def _remove(book: Book, cell: Any) -> None:
     grades, comments = (book.db.query(kind).filter_by(cell_id=cell.id).all() for kind in (api.Grade, api.Comment))
-    if any(grade.manual_score is not None or grade.extra_credit for grade in grades) or any(
-        each.manual_comment for each in comments
-    ):
+    is_scored = any(grade.manual_score is not None or grade.extra_credit for grade in grades)
+    if is_scored or any(each.manual_comment for each in comments) or (grades and _has_a_marked_group(book, cell)):
         raise HousefitError(
             f"The cell {cell.name} is gone from source/{book.assignment.name}, but has scores or comments "
-            "given by hand. Put it back (0 points will do), or clear them in Formgrader first."
+            "given by hand. Put it back (0 points will do), or clear them on the desk or in Formgrader first."
         )
     for doomed in (*grades, *comments, cell):
         book.db.delete(doomed)

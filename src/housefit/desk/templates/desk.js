@@ -146,8 +146,8 @@ function press(key) {
   target.select();
 }
 
-// A score has no letters in it, so those stay shortcuts there.
-const isTyping = (field, key) => field && !(field.inputMode === "decimal" && /^[a-z?]$/i.test(key));
+// A written answer opens with its empty score in focus, and these keys still work from there.
+const isTyping = (field, key) => field && !(field.inputMode === "decimal" && !field.value && /^[chjku?]$/.test(key));
 
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest("textarea, input:not([type=checkbox])");
