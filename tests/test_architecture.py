@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
 from support import ROOT
 
 ENGINE = ROOT / "src" / "housefit"
@@ -56,6 +57,7 @@ def test_help_imports_no_library():
     assert loaded - sys.stdlib_module_names == {"housefit"}
 
 
+@pytest.mark.slow
 def test_neither_grading_nor_starting_jupyter_imports_the_desks_pages():
     for modules in ("housefit.cli.class_commands, housefit.grading", "housefit.desk"):
         loaded = subprocess.check_output(

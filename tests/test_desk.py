@@ -196,12 +196,13 @@ def test_nobody_overwrites_anybody(office, sam):
     sam.send("group", {"score": "2"}, 409).open("student?id=ana")
     office.by_hand("ana", 30)
     assert "Formgrader" in sam.send("scores", {SCORE: "40"}, 409).answer["error"]
-    sam.undo(which=2, status=409).open("student?id=ben")
+    assert "alpha score 30" in sam.open("changes").reads()
+    sam.undo(which=3, status=409).undo().open("student?id=ben")
     office.grade({"ben.ipynb": work(3)})
     assert "Other work" in sam.send("scores", {SCORE: "50"}, 409).answer["error"]
     for typed in ("1001", "-1", "inf", "ten"):
         sam.open("student?id=ben").send("scores", {SCORE: typed}, 400)
-    assert office.totals() == {"ana": 30, "ben": 3}
+    assert office.totals() == {"ana": 10, "ben": 3}
 
 
 def test_a_team_is_settled_together(office, sam):

@@ -3,9 +3,9 @@
 import asyncio
 import getpass
 import secrets
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlencode
@@ -30,11 +30,16 @@ READERS, WRITERS = ThreadPoolExecutor(4), ThreadPoolExecutor(4)
 def add_desk(server: ServerApp, root: Path, no_isolation: bool) -> Callable[[], "Site"]:
     base = url_path_join(server.base_url, PREFIX)
 
-    @cache
+    made: list[Site] = []
+    guard = threading.Lock()
+
     def site() -> "Site":
         from .site import Site  # with nbgrader behind it, so not before the first visit
 
-        return Site(root, f"{base}/", no_isolation)
+        with guard:
+            if not made:
+                made.append(Site(root, f"{base}/", no_isolation))
+        return made[0]
 
     server.web_app.add_handlers(".*$", [(f"{base}(?:/(.*))?", DeskHandler, {"site": site})])
     server.web_app.settings.setdefault("page_config_data", {})["housefitDesk"] = f"{base}/"
@@ -54,7 +59,7 @@ class DeskHandler(JupyterHandler):
         if query.pop("token", None) and "Mozilla" in self.request.headers.get("User-Agent", ""):
             self.redirect(f"{self.request.path}?{urlencode(query)}".rstrip("?"))  # a browser now has the cookie
             return
-        await self._answer(READERS, self._site().get, path or "", query)
+        await self._answer(READERS, lambda request: self._site().get(request), path or "", query)
 
     @web.authenticated
     @authorized
@@ -62,7 +67,7 @@ class DeskHandler(JupyterHandler):
         form = self.get_json_body()
         if not isinstance(form, dict) or not all(isinstance(value, str) for value in form.values()):
             raise web.HTTPError(400, "The desk takes a JSON object of strings.")
-        await self._answer(WRITERS, self._site().post, path or "", form)
+        await self._answer(WRITERS, lambda request: self._site().post(request), path or "", form)
 
     async def _answer(
         self, threads: ThreadPoolExecutor, answer: Callable[[Request], Response], path: str, values: dict[str, str]

@@ -15,7 +15,7 @@ from .ledger import COMMENTS, GRADES, Ledger
 from .removal import remove_blank_submissions
 from .schema import CHANGES
 
-NBGRADERS = (Field.SCORE, Field.COMMENT, Field.FLAG)
+NBGRADERS = (Field.SCORE, Field.EXTRA, Field.COMMENT, Field.FLAG)
 
 
 @dataclass(frozen=True)
@@ -85,17 +85,8 @@ class Slots:
 
 def apply(book: Book, proposal: Proposal, author: str) -> int:
     """Gives the change's number. Nothing is saved until the caller commits."""
-    entry = {"assignment": book.assignment.name, "time": datetime.now(UTC).isoformat(), "author": author}
-    logged = insert(CHANGES).values(
-        **entry,
-        summary=proposal.summary,
-        edits=as_stored(proposal.edits),
-        undoes=proposal.undoes,
-        is_undone=False,
-        students=proposal.students,
-    )
     # Writing first locks the database, so that not even Formgrader can come between the check and the change.
-    number = book.db.execute(logged.returning(CHANGES.c.number)).scalar_one()
+    number = enter(book, proposal, author)
     slots = Slots(book, sorted({edit.slot.student for edit in proposal.edits}))
     for edit in proposal.edits:
         if not slots.exists(edit.slot):
@@ -109,6 +100,20 @@ def apply(book: Book, proposal: Proposal, author: str) -> int:
     if proposal.undoes:
         book.db.execute(update(CHANGES).filter_by(number=proposal.undoes).values(is_undone=True))
     return number
+
+
+def enter(book: Book, proposal: Proposal, author: str) -> int:
+    """Write it in the log, and give its number there."""
+    entry = {"assignment": book.assignment.name, "time": datetime.now(UTC).isoformat(), "author": author}
+    logged = insert(CHANGES).values(
+        **entry,
+        summary=proposal.summary,
+        edits=as_stored(proposal.edits),
+        undoes=proposal.undoes,
+        is_undone=False,
+        students=proposal.students,
+    )
+    return book.db.execute(logged.returning(CHANGES.c.number)).scalar_one()
 
 
 def _overtaken(book: Book, slot: Slot, found: object, own_number: int) -> str:

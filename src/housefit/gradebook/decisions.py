@@ -20,7 +20,8 @@ EVERYONE = ""  # in place of a student, for what is decided about a group of ans
 class Field(StrEnum):
     """What a person can set."""
 
-    SCORE = "manual_score"  # the first three are nbgrader's columns
+    SCORE = "manual_score"  # the first four are nbgrader's columns
+    EXTRA = "extra_credit"
     COMMENT = "manual_comment"
     FLAG = "needs_manual_grade"
     AGREED = "agreed"
@@ -30,6 +31,7 @@ class Field(StrEnum):
     GROUP_MARK = "group_mark"
     PLACE = "place"
     COMPARED = "compared"  # a person has looked at this pair of similar hand-ins
+    NOTED = "noted"  # what the log knows of, among the scores and comments by hand
     LIFTED = "lifted"  # the attempt whose flag on this cell is cleared only while its group has a score
 
 

@@ -12,6 +12,7 @@ from .decisions import Decisions, Field, Outright, Slot
 from .flags import follow_groups, open_points
 from .lateness import Deadlines
 from .ledger import GRADES, NOTEBOOKS, Account, Ledger
+from .noticing import log_other_changes, note_as_logged
 from .removal import bring_back
 
 NOT_RUN = Note("Not graded yet: run `housefit grade`", review=True, about="not-run")
@@ -53,6 +54,7 @@ class _Totals:
         if self._is_whole:
             self._deadlines.follow_zone()
             self._deadlines.hand_over_extensions(ledger)
+            log_other_changes(self._book, ledger, self._decisions, self._results)
             bring_back(self._book, ledger, collection.groups())
         standings = []
         for student in collection.missing:
@@ -62,6 +64,7 @@ class _Totals:
             shared, disputed = share_in_group(ledger, accounts) if len(accounts) > 1 else ([], [])
             extension = max((each.submission["extension"] or timedelta() for each in accounts), default=timedelta())
             standings += [self._standing(submission, _Team(shared, disputed, extension)) for submission in group]
+        note_as_logged(ledger, self._decisions)
         ledger.flush()
         return sorted(standings, key=lambda standing: standing.student.id.casefold())
 
