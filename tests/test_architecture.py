@@ -10,8 +10,9 @@ from support import ROOT
 ENGINE = ROOT / "src" / "housefit"
 FLOORS = [
     {"checking"},
-    {"errors", "files", "modules", "results", "course", "messages", "stand_ins", "libraries", "environment"},
-    {"screening", "similarity"},
+    {"errors", "files", "modules", "results", "course", "messages", "stand_ins", "libraries", "environment"}
+    | {"nbgrader_settings"},
+    {"screening", "similarity", "generation"},
     {"masters"},
     {"assignment", "times", "archives"},
     {"repair", "runner", "judge"},
@@ -21,7 +22,7 @@ FLOORS = [
     {"comparing"},
     {"assessment", "publishing"},
     {"class_run", "release_proof"},
-    {"grading", "releasing", "exporting", "deadlines", "gradescope", "upgrading", "starter"},
+    {"grading", "releasing", "exporting", "deadlines", "gradescope", "upgrading", "adopting", "starter"},
     {"desk"},
     {"cli", "__init__"},
     {"__main__", "nbgrader_steps"},

@@ -179,3 +179,13 @@ def test_a_cell_that_nbgrader_skips_is_skipped(make):
     skipped["metadata"]["tags"] = ["skip-execution"]
     lab = make(*SIMPLE[:2], skipped, SIMPLE[2])
     assert lab.mark(ana=lab.handout(answer="x = 1")) == {"ana": 1}
+
+
+def test_a_notebook_reads_the_files_of_the_one_before(make):
+    lab = make(answer("open('step.txt', 'w').write('1')"))
+    reads = "import os\nassert open('step.txt').read() == '1' and not os.path.lexists('link')"
+    lab.write_source(code("# The second part"), graded(reads), name="more")
+    lab.release()
+    lab.hand_in("ana", lab.handout("more"), name="more")
+    writes = f"import os\nopen('step.txt', 'w').write('1')\nos.symlink('{lab.root}/gradebook.db', 'link')"
+    assert lab.mark(ana=lab.handout(answer=writes)) == {"ana": 1}

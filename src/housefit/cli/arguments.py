@@ -64,6 +64,9 @@ def parser() -> argparse.ArgumentParser:
 
     command("upgrade", "bring a course made by an earlier release up to date", takes_name=False)
 
+    add = command("adopt", "make an existing nbgrader course's commands and buttons run housefit", takes_name=False)
+    add("--undo", action="store_true", help="go back to nbgrader's own steps")
+
     add = command("release", "write the handout to release/, as a folder and as a zip", takes_name=False)
     add("name", nargs="?", metavar="NAME", help="the assignment (default: all)")
     add("--anyway", action="store_true", help="release it even if its own answers fail a test")

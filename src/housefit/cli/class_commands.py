@@ -49,7 +49,7 @@ def grade(arguments: Namespace) -> int:
     download = arguments.download
     if download and not download.exists():
         raise HousefitError(f"{download} does not exist.")
-    if download and download.resolve() == course.root / "submitted":
+    if download and download.resolve() == course.layout.top("submitted").resolve():
         download = None
     secrets = [path for path in (download, arguments.roster, arguments.groups) if path]
     with _running(course, arguments, secrets) as runner, summary.progress() as progress:

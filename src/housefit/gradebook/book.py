@@ -13,6 +13,7 @@ from sqlalchemy import create_engine, delete, insert, inspect, select, text
 from sqlalchemy.orm import Session
 
 from ..assignment import Assignment
+from ..files import write_file
 from ..results import Result, Student
 from .migrations import check_format, migrate
 from .schema import INDEXES, OURS, RESULTS, SETTINGS
@@ -147,4 +148,5 @@ def _create(path: Path, draft: Path) -> None:
             {"head": ScriptDirectory(ALEMBIC_DIR).get_current_head()},
         )
     engine.dispose()
-    draft.replace(path)
+    write_file(path, draft.read_bytes(), draft.parent)  # db_url may name another folder, or another disk
+    draft.unlink()

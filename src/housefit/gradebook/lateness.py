@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from nbgrader import api
 
 from ..errors import HousefitError, Unreadable
+from ..nbgrader_settings.late_plugin import LatePlugin
 from ..results import Submission
 from ..times import read_time
 from .book import Book
@@ -43,6 +44,7 @@ class Lateness:
     share_lost: float = 0  # of the assignment's points
     text: str = ""  # for the student
     doubt: str = ""  # why a person should look
+    seconds: float = 0  # past the due date and any extension
 
 
 class Deadlines:
@@ -51,6 +53,7 @@ class Deadlines:
     def __init__(self, book: Book) -> None:
         self._book, self._row, self._zone = book, book.row, book.assignment.course.zone
         self.policy = book.setting("policy", Policy)
+        self.plugin = LatePlugin(book.assignment.course.root, book.assignment.course.config)  # if no policy is set
         self._typed = book.setting("due", TypedDue)
         self._waiting = book.setting("extensions", dict[str, float])  # nbgrader needs a submission to hold one
 
@@ -61,6 +64,10 @@ class Deadlines:
         if self._is_ours and self._typed.zone != self._zone.key:
             return read_deadline(self._typed.text, self._zone)
         return self._row.duedate.replace(tzinfo=UTC)
+
+    @property
+    def uses_plugin(self) -> bool:
+        return self.plugin.is_active and not self.policy.per_day
 
     @property
     def _is_ours(self) -> bool:
@@ -91,6 +98,8 @@ class Deadlines:
         if policy.per_day:
             text += f"Each day or part of one costs {100 * policy.per_day:g}% of the points, "
             text += f"up to {100 * policy.cap:g}%, after {policy.grace_minutes:g} minutes of grace."
+        elif self.plugin.is_active:
+            text += "Late work is penalised by the plugin in nbgrader_config.py."
         else:
             text += "Late work is noted, with no penalty."
         if self._other_reading:
@@ -157,10 +166,11 @@ class Deadlines:
 
     def may_cost_points(self, written: str) -> bool:
         """Whether work that was handed in at this time could be penalised."""
-        if self.due is None or not self.policy.per_day:
+        if self.due is None or not (self.policy.per_day or self.uses_plugin):
             return False
         try:
-            return self.policy.share_lost(read_time(written, self._zone).instant - self.due) > 0
+            late = read_time(written, self._zone).instant - self.due
+            return late > timedelta() if self.uses_plugin else self.policy.share_lost(late) > 0
         except Unreadable:
             return True
 
@@ -169,11 +179,12 @@ class Deadlines:
             submission = replace(submission, time=stated.time)
         elif stated and stated.days and self.due:
             days = "1 day" if stated.days == 1 else f"{stated.days:g} days"
-            return Lateness(self.policy.share_lost(stated.days * DAY), f"Late by {days}")
+            late = stated.days * DAY
+            return Lateness(self.policy.share_lost(late), f"Late by {days}", seconds=late.total_seconds())
         elif stated:
             return Lateness()
         if submission.time is None:
-            if submission.time_doubt and self.due and self.policy.per_day:
+            if submission.time_doubt and self.due and (self.policy.per_day or self.uses_plugin):
                 advice = "Say how late it was on the marking desk, or give a roster with a column Submitted at"
                 return Lateness(doubt=f"{submission.time_doubt}, so no penalty was applied. {advice}")
             return Lateness(text=submission.time_doubt and f"{submission.time_doubt}, so no penalty was applied")
@@ -183,9 +194,11 @@ class Deadlines:
         earlier, due = sorted([stored, stored + self._other_reading])
         share = self.policy.share_lost(submission.time - due)
         text = f"Late: handed in {self.local(submission.time)}, due {self.local(due)}" if submission.time > due else ""
-        if share == self.policy.share_lost(submission.time - earlier):
-            return Lateness(share, text)
-        return Lateness(share, text, f"{self._formgrader_doubt()}. Until then the kinder reading holds")
+        lateness = Lateness(share, text, seconds=max(0, (submission.time - due).total_seconds()))
+        plugin_may_differ = self.uses_plugin and earlier < due and submission.time > earlier
+        if share == self.policy.share_lost(submission.time - earlier) and not plugin_may_differ:
+            return lateness
+        return replace(lateness, doubt=f"{self._formgrader_doubt()}. Until then the kinder reading holds")
 
 
 def read_deadline(text: str, zone: ZoneInfo) -> datetime:

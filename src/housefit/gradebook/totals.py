@@ -103,8 +103,11 @@ class _Totals:
         stated = self._decisions.time(submission)
         lateness = self._deadlines.lateness(submission, team.extension, stated)
         earned = sum(part.score for part in parts)
-        penalty = round(max(0, min(earned, lateness.share_lost * maximum)), 6)
-        self._store_penalty(penalty, account, parts)
+        if self._deadlines.uses_plugin:
+            penalty = self._ask_plugin(id, lateness.seconds, account, parts)
+        else:
+            penalty = round(max(0, min(earned, lateness.share_lost * maximum)), 6)
+            self._store_penalty(penalty, account, parts)
 
         notes = [note for note in _about_files(submission) if not (stated and note.about == "time")]
         notes += [*open_points(result, account, parts), *_disputes(account, team.disputed)]
@@ -169,6 +172,16 @@ class _Totals:
                 name = self._assignment.column(master, cell)
                 parts.append(PartScore(name, mark, score, cell.points, by_hand, groups.get(key, ""), by_group))
         return parts
+
+    def _ask_plugin(self, student: str, seconds_late: float, account: Account, parts: list[PartScore]) -> float:
+        """Store what the course's nbgrader plugin takes from each notebook, and give the sum."""
+        total = 0.0
+        for name, row in account.notebooks.items():
+            score = sum(part.score for part in parts if part.mark.notebook == name)
+            taken = self._deadlines.plugin.penalty(student, score, seconds_late)
+            self._ledger.change(NOTEBOOKS, row, late_submission_penalty=taken or None)
+            total += taken
+        return round(total, 6)
 
     def _store_penalty(self, penalty: float, account: Account, parts: list[PartScore]) -> None:
         """nbgrader keeps a penalty for each notebook."""

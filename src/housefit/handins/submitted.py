@@ -61,8 +61,8 @@ class SubmittedFolders:
         self.placed = msgspec.convert(json.loads(self._saved), dict[str, Placed])
 
     def students(self) -> list[str]:
-        folders = self._course.root.glob(f"submitted/[!.]*/{self._assignment}")
-        return sorted(folder.parent.name for folder in folders if folder.is_dir())
+        everyone = self._course.layout.students("submitted", self._assignment)
+        return sorted(set(everyone) - self._course.excluded_students)
 
     def read(self, student: str) -> Folder:
         entries = folder_entries(self._path(student))
@@ -110,6 +110,8 @@ class SubmittedFolders:
         present = set(self.students())
         for each in submissions:
             id = each.student.id
+            if id in self._course.excluded_students:
+                continue
             if id in present and self.placed[id].shows == _digest_of(each):
                 continue
             files = each.read().as_files() | each.bookkeeping
@@ -138,11 +140,11 @@ class SubmittedFolders:
         entries = list(folder_entries(path))
         is_stored = not any(entry.is_litter for entry in entries) and not load(entries)[1]
         if is_stored and not path.is_symlink():
-            shutil.rmtree(path.rename(self._course.staging / name))
+            shutil.rmtree(shutil.move(path, self._course.staging / name))
         else:
             aside = self._index.with_name("displaced")
             aside.mkdir(exist_ok=True)
-            path.rename(aside / f"{student}-{name}")
+            shutil.move(path, aside / f"{student}-{name}")
         if not any(path.parent.iterdir()):
             path.parent.rmdir()
 

@@ -32,6 +32,11 @@ def sanitised(markup: str) -> str:
     return _CLEANER.clean(markup)
 
 
+def pictures_in(answer: str) -> list[str]:
+    """The addresses of the pictures that we put under a written answer. `sanitised` takes every picture out."""
+    return re.findall(r'<img src="(data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+)"', answer)
+
+
 def _formula(latex: str, display: str) -> str:
     if not re.search(r"\\(def|\w*command|\w*environment|Declare)", latex):  # macros can expand without end
         with suppress(Exception):  # the converter has many errors of its own

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from ..checking.display.wording import marked_up
-from .markup import from_code, from_comment, sanitised
+from .markup import from_code, from_comment, pictures_in, sanitised
 from .tables import number
 
 TEMPLATES = Environment(
@@ -22,5 +22,6 @@ TEMPLATES.filters |= {
     "message": lambda text: Markup(marked_up(text)),
     "code": lambda source: Markup(from_code(source)),
     "comment": lambda text: Markup(from_comment(text)),
+    "pictures": pictures_in,
     "sanitised": lambda markup: Markup(sanitised(markup)),
 }
