@@ -69,7 +69,7 @@ def make_class(root: Path, size: int) -> None:
         opened(assignment, read_handins(assignment)) as (book, collection),
     ):
         everyone = collection.submissions
-        run_all(book, runner, collection.groups()[:REALLY_RUN], usable_cores(), lambda done, total: None)
+        run_all(book, runner, collection.groups()[:REALLY_RUN], usable_cores(), lambda done, total: None, print)
         results, copies = book.results(), []
         for number, each in list(enumerate(everyone))[REALLY_RUN:]:
             model = everyone[number % REALLY_RUN].student.id

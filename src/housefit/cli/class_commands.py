@@ -56,7 +56,8 @@ def grade(arguments: Namespace) -> int:
         from .. import grading
 
         sources = grading.Sources(download, arguments.roster, arguments.groups, arguments.layout, dict(arguments.who))
-        request = grading.Request(sources, arguments.student, arguments.force, arguments.jobs or usable_cores())
+        jobs = arguments.jobs or usable_cores()
+        request = grading.Request(sources, arguments.student, arguments.force, jobs, summary.still_running)
         outcome = grading.grade(_assignment(course, arguments.name), runner, request, progress)
     summary.after_grading(course, arguments.name, outcome, arguments.student)
     return _exit_status(outcome, arguments.student)

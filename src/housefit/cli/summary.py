@@ -55,6 +55,11 @@ def progress() -> Iterator[Callable[[int, int], None]]:
             bar.close()
 
 
+def still_running(students: Sequence[str]) -> None:
+    names = printable(", ".join(students[:MOST_LINES])) + (" and more" if len(students) > MOST_LINES else "")
+    print(f"\nEveryone else's marks and pages are written. Still running: {names}", file=sys.stderr, flush=True)
+
+
 def _list(title: str, lines: Sequence[str], most: int = MOST_LINES) -> None:
     if lines:
         print(f"{title} ({len(lines)}):")
