@@ -13,11 +13,11 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: "ServerApp") -> None:
     """A server that was started outside a course gets no desk."""
-    from ..course import SETTINGS
+    from ..course import CONFIG, SETTINGS, is_a_course
 
     folder = Path(server.root_dir).resolve()
     for root in (folder, *folder.parents):
-        if (root / SETTINGS).is_file() and (root / "source").is_dir():
+        if is_a_course(root) and any((root / name).is_file() for name in (SETTINGS, CONFIG)):
             from .handler import add_desk
 
             add_desk(server, root, no_isolation=False)

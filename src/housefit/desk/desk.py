@@ -49,7 +49,7 @@ class Desk:
 
     def require(self, name: str) -> None:
         if name not in self.course.assignments():
-            raise NotFound(f"There is no assignment {name!r} in source/.")
+            raise NotFound(f"There is no assignment {name!r} in this course.")
         if not (self.course.handins / name).exists() and not self.course.reports(name).exists():
             raise NotFound(f"Nothing has been graded for {name} yet. Run `housefit grade {name} DOWNLOAD`.")
 
