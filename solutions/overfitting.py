@@ -6,10 +6,10 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LinearRegression, Ridge  # type: ignore[import-untyped]
-from sklearn.model_selection import cross_val_score, train_test_split  # type: ignore[import-untyped]
-from sklearn.pipeline import make_pipeline  # type: ignore[import-untyped]
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler  # type: ignore[import-untyped]
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from housefit import choice, function, plot, value
 
