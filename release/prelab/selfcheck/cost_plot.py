@@ -8,7 +8,7 @@ from .checking.compare.known_points import transposed
 from .checking.compare.plots import SWAPPED, drawn_right, nothing_drawn
 from .checking.compare.run_history import RunHistory
 from .checking.compare.verdicts import Verdict, wrong
-from .checking.evidence import Panel
+from .checking.evidence import Layer, Panel
 from .checking.key import Facts
 
 from .descent import Descent, after_the_scatter, descents, explained, height, why_it_failed
@@ -38,7 +38,9 @@ def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
 
 def _curves(panel: Panel) -> Iterator[np.ndarray]:
     """Rows of iteration and cost, from left to right."""
-    for layer in panel.series[:50]:
+    pieces = [layer.points for layer in panel.series if len(layer.points) == 2]  # drawn as the loop went on
+    joined = [Layer("line", np.unique(np.vstack(pieces), axis=0))] if len(pieces) > 2 else []
+    for layer in joined + panel.series[:50]:
         points = layer.points
         if not layer.joined or points[0, 0] > points[-1, 0]:
             points = points[points[:, 0].argsort()]

@@ -24,6 +24,7 @@ class Failure(Record):
     line: str = ""  # the last of the notebook's own code that led to it
     inside: str = ""  # the function that holds that line, or "<module>"
     missing: str = ""  # the name, attribute or module that was not found
+    bases: list[str] = field(default_factory=list)  # the classes that it derives from
     errno: int | None = None
     stopped: Stop | None = None
     in_arguments: bool = False  # it came from making the arguments, before the call
@@ -45,6 +46,8 @@ class Layer(Record):
     labels: list[str] = field(default_factory=list)  # of each bar, box or row of a grid
     column_labels: list[str] = field(default_factory=list)
     sample: np.ndarray | None = None  # in a key: the values that a histogram counts
+    name: str = ""  # what the legend calls a line, or a set of bars or markers of one colour
+    looks: np.ndarray | None = None  # for each marker, a number that stands for its colour and shape
 
     @property
     def marked(self) -> bool:
@@ -78,6 +81,10 @@ class Panel(Record):
     labelled: bool = True
     x_axis: AxisKind = "number"
     y_axis: AxisKind = "number"
+    has_shapes: bool = False  # which may be no layer, as contours and the slices of a pie are not
+    bars_stand: Literal["apart", "stacked", "over each other"] = "apart"
+    groups: int = 1  # how many looks its markers have
+    neighbours: int = 0  # the other panels of its figure
 
     @property
     def series(self) -> list[Layer]:
@@ -137,6 +144,16 @@ class Outcome(Record):
 
 
 @dataclass
+class Suspect(Record):
+    """A line of the student's, where a small change helps to make every case pass."""
+
+    function: str
+    number: int  # the `def` is line 1
+    source: str
+    kind: str  # of the change: one of `search.hints.HINTS`
+
+
+@dataclass
 class Trial(Record):
     """One task, on its cases."""
 
@@ -147,3 +164,4 @@ class Trial(Record):
     libraries: list[str] = field(default_factory=list)  # those among the discouraged that it uses
     deprecation: str = ""
     stopped: Failure | None = None
+    suspects: list[Suspect] = field(default_factory=list)  # from a search, whose outcomes are the changed version's

@@ -66,6 +66,7 @@ class Options(Record):
     enough: float = 1
     any_units: bool = False
     same_bins: bool = False
+    same_layout: bool | None = None
     public: bool = False
     needs: list[str] = field(default_factory=list)
     rule: str = ""  # as "module.function" in the assignment's selfcheck/ folder

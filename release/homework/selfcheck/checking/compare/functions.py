@@ -7,16 +7,20 @@ import numpy as np
 
 from ..evidence import Failure, Outcome, Trial
 from ..key import Key, KnownMistake, Task, TestCase
-from ..values import Compound, kind_of, size_of
+from ..values import Compound, Value, kind_of, size_of
 from .describing import kind_in_words, numbers_in, show
 from .rules import Rules, ask_rule
 from .run_history import RunHistory
 from .values import Difference, difference, same_form
-from .verdicts import RIGHT, UNATTEMPTED, Verdict, from_error, wrong
+from .verdicts import REASONS, RIGHT, UNATTEMPTED, Verdict, from_error, with_reason, wrong
 
 TOO_SLOW = Failure("Stopped", "it did not finish on a small input. Look for an endless loop", stopped="endless")
 OPERATORS = {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "eq": "==", "lt": "<"}
 VAGUE = ("", "wrong-shape", "wrong-return-type", "constant-factor", "shapes-do-not-fit")  # they name no cause
+GENERAL = (
+    "returns-none",
+    *(reason.id for reason in REASONS),
+)  # they say what happened, which may be far from the fault
 
 
 def judge_function(
@@ -38,7 +42,7 @@ def judge_function(
     if verdict.state == "right" and any(result.is_unjudged for result in results):
         verdict = Verdict("unconfirmed", "It runs, and gives the right kind of result. The rest is seen at marking.")
     elif verdict.state != "right" and visible and all(result.passed for result in visible):
-        remark = "It passes the self-check but not other inputs of the same kind, so it has to work from its arguments."
+        remark = "It passes the self-check but not other inputs of the same kind. It has to work for any arguments."
         verdict = replace(verdict, message=f"{verdict.message} {remark}")
     if libraries := [name for name in task.options.discouraged if name in trial.libraries]:
         remark = f"It uses {' and '.join(libraries)}, though plain Python was asked for"
@@ -57,7 +61,7 @@ def _undefined(task: Task, trial: Trial, history: RunHistory) -> Verdict:
     if len(stubs) == len(task.defines) or (error and not stubs):
         return UNATTEMPTED
     if stubs:
-        return wrong(f"`{stubs[0]}` is still to be written.", "unattempted")
+        return wrong(f"`{stubs[0]}` is not written.", "unattempted")
     owner = missing[0].rpartition(".")[0]
     advice = f"keep the line above `def` that adds it to `{owner}`" if owner else "keep that name"
     next_step = f"Run its cell, and {advice}."
@@ -76,7 +80,7 @@ class Result:
         self.fault: Verdict | None = None
         self.is_unjudged = False
         if isinstance(self.wanted, Compound) and self.wanted.kind == "raised":
-            self.got, self.error = (Compound("raised", name=self.error.name) if self.error else self.got), None
+            self.got, self.error = _as_raised(outcome, self.wanted), None
         if not self.error:
             self._compare(rules, task.name)
         self.passed = not (self.error or self.difference or self.fault or outcome.changed_inputs)
@@ -132,6 +136,8 @@ class Result:
         theirs = mistake.outcomes[self.index]
         if theirs is None:
             return False
+        if isinstance(self.wanted, Compound) and self.wanted.kind == "raised" and self.passed:
+            return _as_raised(theirs, self.wanted) == self.wanted
         if theirs.error or self.outcome.error:  # many slips raise the same class of error, so the text counts too
             ours = self.outcome.error
             return bool(ours and theirs.error and (ours.name, ours.text) == (theirs.error.name, theirs.error.text))
@@ -144,6 +150,13 @@ class Result:
             isinstance(wanted, Compound) and wanted.kind == "object" and set(map(kind_of, wanted.items)) == {"NoneType"}
         )
         return wanted.name if isinstance(wanted, Compound) and is_empty else ""
+
+
+def _as_raised(outcome: Outcome, wanted: Compound) -> Value:
+    """The outcome of a case on which an error is expected. A subclass of that error will do."""
+    if outcome.error is None:
+        return outcome.value
+    return wanted if wanted.name in outcome.error.bases else Compound("raised", name=outcome.error.name)
 
 
 def _spoken_name(case: TestCase, name: str) -> str:
@@ -172,7 +185,7 @@ def _diagnose(results: list[Result], mistakes: list[KnownMistake]) -> Verdict:
 
 def _name_the_cause(first: Result, results: list[Result], mistakes: list[KnownMistake]) -> Verdict:
     if first.outcome.changed_inputs:
-        advice = "Build a new result, with new inner lists too, and return that."
+        advice = "Build a new result, with copies of any parts that you change, and return that."
         return wrong(f"{first.subject} changed one of its inputs. {advice}", "mutates-input")
     if first.got is None and not first.error and (verdict := _gave_none(first, results)):
         return verdict
@@ -190,7 +203,22 @@ def _name_the_cause(first: Result, results: list[Result], mistakes: list[KnownMi
         return first.fault
     if first.case.edge and not (first.error and first.as_error().mistake in ("undefined-name", "recursion-too-deep")):
         return first.named(first.case.edge.id, first.case.edge.message)
-    return first.as_error() if first.error else _describe(first, [each for each in results if not each.case.edge])
+    if first.error:
+        verdict = with_reason(first.as_error())
+    else:
+        verdict = _describe(first, [each for each in results if not each.case.edge])
+    if verdict.mistake in (*VAGUE, *GENERAL) and not verdict.review and _fails_only_when_empty(first, results):
+        return replace(verdict, message=f"{verdict.message} It fails only on an empty input.", mistake="empty-input")
+    return verdict
+
+
+def _fails_only_when_empty(first: Result, results: list[Result]) -> bool:
+    def has_empty_input(result: Result) -> bool:
+        collections = [each for each in result.case.call.arguments if isinstance(each, Compound)]
+        return any(each.kind in ("list", "tuple", "set", "dict", "array") and not each.items for each in collections)
+
+    others = [result for result in results if not has_empty_input(result)]
+    return not first.case.hidden and len(others) > 1 and all(result.passed for result in others)
 
 
 def _gave_none(first: Result, results: list[Result]) -> Verdict | None:
@@ -199,10 +227,16 @@ def _gave_none(first: Result, results: list[Result]) -> Verdict | None:
         return wrong(
             f"{seen} A {name} with nothing in it is still a {name}: write `return {name}()`.", "wrong-return-type"
         )
-    if not first.outcome.fell_off_the_end or kind_of(first.wanted) == "raised":
+    if kind_of(first.wanted) == "raised":
         return None
-    if all(each.got is None for each in results if not each.case.edge):
-        return wrong(f"{seen} Hand the result back with `return`; `print` only shows it.", "no-return")
+    is_always_none = all(each.got is None for each in results if not each.case.edge)
+    if not first.outcome.fell_off_the_end:
+        if not is_always_none or first.case.edge or any(each.error for each in results):
+            return None
+        cause = "It never gives anything else: nothing stands after `return`, or what stands there is None."
+        return wrong(f"{seen} {cause}", "returns-none")
+    if is_always_none:
+        return wrong(f"{seen} Use `return` to give the result. `print` only shows it.", "no-return")
     if first.case.edge:
         return None
     return wrong(f"{seen} On this input it comes to its end without reaching any `return`.", "missing-return")

@@ -18,13 +18,14 @@ class Fit(IntEnum):
     OTHER_X = 2
     OTHER_Y = 3
     OTHER_VALUES = 4  # under the right labels
-    PAIRS_BROKEN = 5
-    EXTRA_ROWS = 6
-    ROWS_MISSING = 7
-    OTHER_BINS = 8
-    OUT_OF_ORDER = 9
-    OTHER_STYLE = 10  # markers for a line, or a line for markers
-    SHOWN = 11
+    OTHER_GROUPS = 5  # the right bars, put together otherwise
+    PAIRS_BROKEN = 6
+    EXTRA_ROWS = 7
+    ROWS_MISSING = 8
+    OTHER_BINS = 9
+    OUT_OF_ORDER = 10
+    OTHER_STYLE = 11  # markers for a line, or a line for markers
+    SHOWN = 12
 
 
 def family(layer: Layer) -> str:
@@ -98,10 +99,10 @@ def _other_points(known: KnownPoints, points: np.ndarray) -> Fit:
     if known.among(points).mean() > 0.9:
         return Fit.ROWS_MISSING
     right_x, right_y = ((known.places(points[:, axis], axis) >= 0).mean() > 0.9 for axis in (0, 1))
-    if right_x and right_y:
+    if right_x and right_y and np.ptp(points, axis=0).all():
         return Fit.PAIRS_BROKEN
     if right_x or right_y:
-        return Fit.OTHER_Y if right_x else Fit.OTHER_X
+        return Fit.OTHER_Y if right_x and np.ptp(points[:, 0]) else Fit.OTHER_X
     return Fit.OTHER_DATA
 
 
@@ -174,17 +175,29 @@ def _by_label(wanted: Layer, drawn: Layer | None) -> Fit:
         return [label for label, _ in rows], np.array([numbers for _, numbers in rows])
 
     (labels, goal), (own_labels, values) = in_order(wanted), in_order(drawn)
-    if own_labels == labels and _alike(values, goal):
+    if own_labels == labels and (_alike(values, goal) or _is_rounded(values, goal)):
         return Fit.SHOWN
     shared = set(labels) & set(own_labels)
     if _alike(np.sort(values, axis=0), np.sort(goal, axis=0)):
+        if not _alike(_totals(own_labels, values), _totals(labels, goal)) and len(set(labels)) < len(labels):
+            return Fit.OTHER_GROUPS
         # Under other words, the same values are taken for the same bars. A label that is kept has to be right.
         keeps_pairs = not shared or _alike(in_order(drawn, shared)[1], in_order(wanted, shared)[1])
         are_only_places = all(label.lstrip("-").replace(".", "").isdigit() for label in (*labels, *own_labels))
         return Fit.SHOWN if keeps_pairs or (are_only_places and wanted.kind == "boxes") else Fit.PAIRS_BROKEN
     if shared and _alike(in_order(drawn, shared)[1], in_order(wanted, shared)[1]):
         return Fit.ROWS_MISSING if set(labels) - shared else Fit.EXTRA_ROWS
-    return Fit.OTHER_VALUES if set(own_labels) == set(labels) else Fit.OTHER_DATA
+    return Fit.OTHER_VALUES if own_labels == labels else Fit.OTHER_DATA
+
+
+def _is_rounded(values: np.ndarray, goal: np.ndarray) -> bool:
+    is_near = np.allclose(values, goal, rtol=0, atol=0.01 * abs(goal).max())
+    return is_near and any(np.allclose(values, goal.round(digits)) for digits in range(-3, 4))
+
+
+def _totals(labels: list[str], values: np.ndarray) -> np.ndarray:
+    """Of the bars under each label, from the smallest."""
+    return np.sort([values[np.array(labels) == label].sum() for label in set(labels)])
 
 
 def _histogram(wanted: Layer, panel: Panel, same_bins: bool) -> Fit:
@@ -216,6 +229,8 @@ def _one_histogram(wanted: Layer, layer: Layer, same_bins: bool) -> Fit:
     room = most[1:] - fewest[:-1]
     if are_counts and heights.sum() < len(sample) and np.all(heights <= room):
         return Fit.ROWS_MISSING
+    if np.all(np.diff(heights) >= 0) and np.isclose(heights[-1], len(sample)):
+        return Fit.OTHER_DATA  # it is cumulative
     if are_counts and heights.sum() > len(sample) and fewest[0] == 0 and np.all(heights >= fewest[1:] - most[:-1]):
         return Fit.EXTRA_ROWS if most[-1] == len(sample) and np.count_nonzero(room) > 1 else Fit.OTHER_DATA
     return Fit.OTHER_DATA

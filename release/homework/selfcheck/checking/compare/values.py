@@ -104,7 +104,7 @@ class _Comparison:
         return None
 
     def _single(self, got: Value, wanted: Value) -> Difference | None:
-        if kind_of(got) != kind_of(wanted):
+        if kind_of(got) != kind_of(wanted) and got != wanted:  # as in Python, True is 1
             return self._wrong_type(got, wanted)
         return None if self._close(got, wanted) else self._wrong_value(got, wanted)
 

@@ -14,11 +14,16 @@ from ..compare.verdicts import Verdict, blocked_by, from_error
 from ..evidence import Trial
 from ..key import Key, Task
 from ..observe.definitions import Namespace, install, is_stub, lookup, uninstall
-from ..observe.trials import run_trial
+from ..observe.trials import Layouts, run_trial
+from ..search.bench import Bench
+from ..search.finding import find_lines
+from ..search.hints import wants_a_line, with_lines
 from .cell_log import CellLog, Entry, names_bound
-from .patience import interrupted_after
+from .patience import interrupted_after, late_after
 
 PATIENCE_SECONDS, HEAVY_PATIENCE_SECONDS = 1.5, 60
+SEARCH_WORK = 600_000  # for the line at fault in one task. A summary may do twice as much in all
+MOST_SEARCH_SECONDS = 1.5  # only a slow machine comes to this before the work is done
 
 
 class LiveVerdicts:
@@ -28,8 +33,37 @@ class LiveVerdicts:
         self._key, self._rules, self._log, self._namespace = key, rules, log, namespace
         self._history = RunHistory([entry.run for entry in log.current])
         self._known: dict[str, Verdict] = {}
+        self._work_left = 2 * SEARCH_WORK
 
     def of(self, task: Task) -> Verdict:
+        verdict = self._verdict(task)
+        if task.kind == "function" and self._work_left > 0 and wants_a_line(verdict):
+            return self._with_line(task, verdict)
+        return verdict
+
+    def _with_line(self, task: Task, verdict: Verdict) -> Verdict:
+        is_endless = verdict.failure is not None and verdict.failure.stopped is not None
+        work = min(self._work_left, SEARCH_WORK // 4 if is_endless else SEARCH_WORK)  # that one has taken long already
+        benches = []
+
+        def set_up() -> Bench:
+            bench = Bench(self._namespace, self._key, task, self._rules, self._layouts(task)[0], work)
+            bench.is_late = late_after(MOST_SEARCH_SECONDS * work / SEARCH_WORK)
+            benches.append(bench)
+            return bench
+
+        with self._as_it_stands({}):
+            trial = find_lines(set_up)
+        self._work_left -= sum(work - bench.left for bench in benches)
+        if trial.suspects and judge_function(self._key, task, trial, self._history, self._rules).state == "right":
+            return with_lines(verdict, trial.suspects)
+        return verdict
+
+    def _layouts(self, task: Task) -> list[Layouts]:
+        steps = [step.name for step in self._key.of_kind("step")]
+        return [*own_layouts(task, self._history, steps), ()]
+
+    def _verdict(self, task: Task) -> Verdict:
         if task.name not in self._known:
             self._known[task.name] = Verdict("blocked")  # two tasks may call each other
             judge = {"function": self._function, "value": self._variable, "choice": self._variable}
@@ -37,10 +71,10 @@ class LiveVerdicts:
         return self._known[task.name]
 
     def failing(self) -> list[str]:
-        return [task.name for task in self._key.of_kind("function", "value") if self._fails(task)]
+        return [task.name for task in self._key.of_kind("function", "value") if task.points and self._fails(task)]
 
     def _fails(self, task: Task) -> bool:
-        return self.of(task).state in ("wrong", "unattempted")
+        return self._verdict(task).state in ("wrong", "unattempted")
 
     def _function(self, task: Task) -> Verdict:
         verdict, trial = self._tried(task, {})
@@ -60,9 +94,8 @@ class LiveVerdicts:
         return self._waiting(task, verdict) or verdict
 
     def _tried(self, task: Task, definitions: Mapping[str, object]) -> tuple[Verdict, Trial]:
-        steps = [step.name for step in self._key.of_kind("step")]
         calls, tried = [case.call for case in task.cases], []
-        for layouts in [*own_layouts(task, self._history, steps), ()]:
+        for layouts in self._layouts(task):
             with (
                 self._as_it_stands(definitions),
                 interrupted_after(HEAVY_PATIENCE_SECONDS if task.is_heavy else PATIENCE_SECONDS),
@@ -176,8 +209,8 @@ class LiveVerdicts:
                 return Verdict(
                     "blocked", f"This needs {other.label}, which has not been run.", next_step="Run it first."
                 )
-            if is_wanted and self.of(other).state != "right" and self.of(other).state != "unconfirmed":
-                is_unrun = self.of(other).mistake == "not-defined" or self.of(other).state == "blocked"
+            if is_wanted and self._verdict(other).state != "right" and self._verdict(other).state != "unconfirmed":
+                is_unrun = self._verdict(other).mistake == "not-defined" or self._verdict(other).state == "blocked"
                 next_step = "Run its cell, then this check." if is_unrun else "Fix that first."
                 return replace(blocked_by(other), next_step=next_step)
         return None
@@ -199,7 +232,7 @@ class LiveVerdicts:
         deprecations = [deprecation, *(run.record.deprecation for run in self._history.section(task.name))]
         if warning := next(filter(None, deprecations), ""):
             remark = f'Your library warns: "{warning}". Marking uses newer versions, where this may be an error.'
-            return replace(verdict, message=f"{verdict.message} {remark}".strip(), next_step="Change it to be safe.")
+            return replace(verdict, message=f"{verdict.message} {remark}".strip(), next_step="Change that code.")
         return verdict
 
 

@@ -3,8 +3,9 @@
 import _thread
 import sys
 import threading
+import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 LOOK_SECONDS = 0.1
@@ -29,3 +30,9 @@ def interrupted_after(seconds: float) -> Iterator[None]:
         yield
     finally:
         done.set()
+
+
+def late_after(seconds: float) -> Callable[[], bool]:
+    """Gives a test of whether this thread has computed for so long. It stops nothing by itself."""
+    deadline = time.thread_time() + seconds
+    return lambda: time.thread_time() > deadline

@@ -18,6 +18,7 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import FixedLocator
 
 from ..evidence import AxisKind, Layer, LayerKind, Panel
+from .looks import Legend, how_bars_stand
 
 MOST_LAYERS = 6_000  # a panel: room for a table drawn a point at a time
 MOST_POINTS = 50_000  # a layer; a longer one is thinned evenly
@@ -59,7 +60,11 @@ def read_figure(figure: Figure) -> list[Panel]:
             if 0 < layer.points.size <= room:
                 kept.append(layer)
                 room -= layer.points.size
-        panels.append(Panel(_with_dots_together(kept), labelled, _axis_kind(axes.xaxis), _axis_kind(axes.yaxis)))
+        panel = Panel(_with_dots_together(kept), labelled, _axis_kind(axes.xaxis), _axis_kind(axes.yaxis))
+        panel.has_shapes = any(not isinstance(each, PathCollection) for each in (*axes.collections, *axes.patches))
+        panel.bars_stand, panel.neighbours = how_bars_stand(axes), len(everywhere) - 1
+        panel.groups = len({look for layer in kept if layer.looks is not None for look in np.unique(layer.looks)})
+        panels.append(panel)
     return panels
 
 
@@ -72,11 +77,12 @@ def _share_a_frame(axes: Any, other: Any) -> bool:
 
 def _with_dots_together(layers: list[Layer]) -> list[Layer]:
     """Points that were drawn one at a time become one layer."""
-    dots = [layer.points for layer in layers if len(layer.points) == 1 and layer.marked]
+    dots = [layer for layer in layers if len(layer.points) == 1 and layer.marked]
     if len(dots) <= 2:
         return layers
     others = [layer for layer in layers if len(layer.points) > 1 or not layer.marked]
-    return [*others, Layer("markers", np.vstack(dots))]
+    looks = np.concatenate([np.zeros(1) if dot.looks is None else dot.looks for dot in dots])
+    return [*others, Layer("markers", np.vstack([dot.points for dot in dots]), looks=looks)]
 
 
 def _axis_kind(axis: Any) -> AxisKind:
@@ -112,18 +118,20 @@ def _layers(axes: Axes) -> Iterator[Layer]:
     present = set(map(id, axes.lines))
     box_plots = [each for each in _BOXES.get(axes, []) if present & each.artists]
     parts_of_others = {artist for each in box_plots for artist in each.artists}
+    legend = Legend(axes)
     for boxes in box_plots:
         yield _box_layer(axes, boxes)
     for container in axes.containers:
         if isinstance(container, BarContainer):
-            yield _bar_layer(axes, container)
+            yield legend.describe(_bar_layer(axes, container), next(iter(container), None))
         elif isinstance(container, ErrorbarContainer):
             _, caps, bars = container.lines
             parts_of_others.update(map(id, (*caps, *bars)))
     for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.images, *axes.texts):
         is_visible = artist.get_visible() and (artist.get_alpha() is None or np.any(artist.get_alpha()))
         if is_visible and id(artist) not in parts_of_others:
-            yield from _line_layers(axes, artist) if id(artist) in present else _other_layers(axes, artist)
+            for layer in _line_layers(axes, artist) if id(artist) in present else _other_layers(axes, artist):
+                yield legend.describe(layer, artist)
 
 
 def _line_layers(axes: Axes, line: Any) -> Iterator[Layer]:

@@ -5,19 +5,21 @@ import io
 import linecache
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from types import CodeType, FrameType
 from typing import Any
 
 from ..evidence import Layout, Outcome, Trial
 from ..key import Call, Key, Task
+from ..values import Compound, Value
 from .building import build, in_layout
 from .definitions import Namespace, function_in, is_stub, libraries_used, lookup
 from .failures import describe_error
 from .randomness import same_random_numbers
-from .snapshots import snapshot
+from .snapshots import MOST_ITEMS, snapshot
 
 MOST_PRINTED = 400
 Layouts = Sequence[Layout | None]
@@ -88,23 +90,43 @@ def run_trial(
 class Caller:
     """Makes the arguments of a call, and the call."""
 
-    def __init__(self, namespace: Namespace, key: Key, task: Task, layouts: Layouts = ()) -> None:
+    def __init__(
+        self, namespace: Namespace, key: Key, task: Task, layouts: Layouts = (), most_items: int = MOST_ITEMS
+    ) -> None:
+        self._most_items = most_items  # in a result
+        self._most_depth = 0  # for the next call; the first may import a library, which must not be cut short
         self._namespace, self._classes, self._options, self._layouts = namespace, key.classes, task.options, layouts
 
     def outcome(self, call: Call, function: Callable[..., Any] | None = None) -> Outcome:
         """With `function`, that is called in place of the one that the call names."""
         printed, arguments = _Printed(), None
+        most_depth, self._most_depth = self._most_depth, self._options.most_depth
         try:
             arguments = self.arguments(call)
-            before = snapshot(arguments, self._classes) if self._options.keeps_inputs else None
-            with redirect_stdout(printed):
+            with redirect_stdout(printed), depth_limited(most_depth) if most_depth else nullcontext():
                 result = self.call(call, arguments, function)
-            changed = self._options.keeps_inputs and repr(snapshot(arguments, self._classes)) != repr(before)
-            return Outcome(snapshot(result, self._classes, call.probes), None, changed, printed=printed.text)
+            changed = self._options.keeps_inputs and self._has_changed(call, arguments)
+            return Outcome(self._snapshot(result, call.probes), None, changed, printed=printed.text)
         except BaseException as error:
+            if most_depth and isinstance(error, RecursionError) and self._own_frames(error) < most_depth / 2:
+                self._most_depth = 0  # it was a library that went deep
+                return self.outcome(call, function)
             failure = describe_error(error, self._namespace)
             failure.in_arguments = arguments is None
             return Outcome(error=failure, printed=printed.text)
+
+    def _has_changed(self, call: Call, arguments: list[Any]) -> bool:
+        after = self._snapshot(arguments)
+        if after == Compound("list", call.arguments):
+            return False
+        # A layout, or the student's own constructor, may have given them another form from the start.
+        return repr(after) != repr(self._snapshot(self.arguments(call)))
+
+    def _own_frames(self, error: BaseException) -> int:
+        return sum(frame.f_globals is self._namespace for frame, _ in traceback.walk_tb(error.__traceback__))
+
+    def _snapshot(self, value: object, probes: Sequence[Value] = ()) -> Value:
+        return snapshot(value, self._classes, probes, self._most_items)
 
     def arguments(self, call: Call) -> list[Any]:
         arguments = [build(argument, self._namespace, self._classes) for argument in call.arguments]
@@ -123,14 +145,11 @@ class Caller:
         elif function is None:
             function = self._namespace[name]
         assert function is not None
-        if not self._options.most_depth:
-            return function(*positional, **keywords)
-        with _depth_limited(self._options.most_depth):
-            return function(*positional, **keywords)
+        return function(*positional, **keywords)
 
 
 @contextmanager
-def _depth_limited(most: int) -> Iterator[None]:
+def depth_limited(most: int) -> Iterator[None]:
     """So that a small case shows what recursion would do on a large table."""
     limit, depth, frame = sys.getrecursionlimit(), 0, inspect.currentframe()
     while frame:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..evidence import Layer, Panel
 from ..key import Key, Options, Task
+from .arrangement import DRAWN_APART, fault_in_arrangement
 from .known_points import KnownPoints, converted, scaled, transposed
 from .layers import Fit, family, fit, merged, tidy_label
 from .rules import Rules
@@ -21,6 +22,7 @@ FAULTS = {
     Fit.OTHER_X: ("wrong-column", "The vertical axis shows the right values, but the horizontal axis does not."),
     Fit.OTHER_Y: ("wrong-column", "The horizontal axis shows the right values, but the vertical axis does not."),
     Fit.OTHER_VALUES: ("wrong-values", "The {family} has the right parts, but their values are not right."),
+    Fit.OTHER_GROUPS: ("wrong-grouping", "The bars are right, but they are grouped by another column."),
     Fit.PAIRS_BROKEN: ("pairs-broken", "The values are real, but they are paired wrongly. Keep each row together."),
     Fit.EXTRA_ROWS: ("extra-data", "The {family} shows more rows than the task asks for."),
     Fit.ROWS_MISSING: ("data-missing", "Only some of the data is in the {family}. Draw all that the task asks for."),
@@ -30,7 +32,7 @@ FAULTS = {
 NOT_CONFIRMED = Verdict(
     "unconfirmed",
     "This is the right kind of plot, but its numbers are not exactly ours. "
-    "It is still right if you only chose other units, bins or labels. Otherwise, look at your data again.",
+    "Look at your data again, unless you only chose other units, labels or bins of a histogram.",
 )
 
 
@@ -65,14 +67,15 @@ def judge_drawing(key: Key, task: Task, history: RunHistory, rules: Rules) -> Ve
 def drawn_right(panels: Sequence[Panel]) -> Verdict:
     if any(panel.labelled for panel in panels):
         return RIGHT
-    return Verdict("right", "Label both axes, with units, so that a reader knows what they show.")
+    return Verdict("right", "Label both axes, so that a reader knows what they show.")
 
 
 def nothing_drawn(panels: Sequence[Panel], numbers_only: bool = True) -> Verdict | None:
     """The verdict if there is no data in these panels to judge."""
     if not panels:
         return wrong("Nothing was drawn.", "no-figure", next_step="Run the cell with your plot, then this check.")
-    if not any(layer.kind != "note" for panel in panels for layer in panel.layers):
+    kinds = {layer.kind for panel in panels for layer in panel.layers}
+    if kinds <= {"note"} and not any(panel.has_shapes for panel in panels):
         return wrong("The figure has axes, but nothing is drawn on them.", "empty-figure")
     if numbers_only and any("text" in (panel.x_axis, panel.y_axis) for panel in panels):
         advice = "An axis was given text, so its values are spaced evenly. Turn them into numbers."
@@ -93,10 +96,22 @@ def fault_in(wanted: Sequence[Panel], drawn: Sequence[Panel], options: Options) 
         if found is Fit.OTHER_STYLE:
             return wrong("The points are right, but they have to be joined by a line.", "wrong-kind")
         if len(home.layers) > 1 and all(fit(each, home, drawn, options) is Fit.SHOWN for each in home.layers):
-            return wrong("Everything is drawn, but not in one figure. Draw it all before `plt.show()`.", "drawn-apart")
+            return DRAWN_APART
+        if found < Fit.EXTRA_ROWS and (missing := _missing_lines(home, drawn)):
+            return missing
         mistake, message = FAULTS[found]
         return wrong(message.format(family=family(layer)), mistake)
-    return None
+    return fault_in_arrangement(wanted, drawn, options)
+
+
+def _missing_lines(home: Panel, drawn: Sequence[Panel]) -> Verdict | None:
+    wanted = sum(layer.joined for layer in home.layers)
+    own = sum(layer.joined and len(layer.points) > 1 for panel in drawn for layer in panel.layers)
+    return (
+        wrong(f"The task asks for {wanted} lines, and the plot has {own}.", "line-missing")
+        if 0 < own < wanted
+        else None
+    )
 
 
 def _judge_plot(key: Key, task: Task, history: RunHistory) -> Verdict:
@@ -111,7 +126,10 @@ def _judge_plot(key: Key, task: Task, history: RunHistory) -> Verdict:
             if drawn <= families or not is_in_a_plots_section:
                 groups.append(run.panels)
     for panels in filter(None, groups):
-        if _has_digests(task, panels) if task.form_only else not fault_in(task.panels, panels, task.options):
+        if task.form_only and _has_digests(task, panels):
+            fault = fault_in_arrangement(task.panels, panels, task.options)
+            return _for_the_student(fault) if fault else drawn_right(panels)
+        if not task.form_only and not fault_in(task.panels, panels, task.options):
             return drawn_right(panels)
     numbers_only = all((panel.x_axis, panel.y_axis) == ("number", "number") for panel in task.panels)
     if empty := nothing_drawn(own, numbers_only and families <= {"scatter plot", "line", "histogram"}):
@@ -124,6 +142,10 @@ def _judge_plot(key: Key, task: Task, history: RunHistory) -> Verdict:
     return fault_in(task.panels, own, task.options) or RIGHT
 
 
+def _for_the_student(fault: Verdict) -> Verdict:
+    return replace(fault, state="unconfirmed", next_step="Read what the task asks for.") if fault.review else fault
+
+
 def _worst_fit(home: Panel, drawn: Sequence[Panel], options: Options) -> tuple[Layer, Fit]:
     """The layer that is shown least well, in the student's panel and units that show the whole best."""
 
@@ -132,15 +154,14 @@ def _worst_fit(home: Panel, drawn: Sequence[Panel], options: Options) -> tuple[L
         return min(fits, key=lambda pair: pair[1])
 
     may_be_apart = len(set(map(family, home.layers))) == 1
-    best = home.layers[0], Fit.ABSENT
+    tried = []
     for view in _in_other_units(home, drawn, options):
         for panels in [view] if may_be_apart else [[panel] for panel in view]:
             candidate = worst(panels)
             if candidate[1] is Fit.SHOWN:
                 return candidate
-            if candidate[1] > best[1]:
-                best = candidate
-    return best
+            tried.append(candidate)
+    return max(tried, key=lambda pair: pair[1], default=(home.layers[0], Fit.ABSENT))
 
 
 def _in_other_units(home: Panel, drawn: Sequence[Panel], options: Options) -> Iterator[Sequence[Panel]]:
@@ -213,4 +234,4 @@ def _judge_form(task: Task, own: Sequence[Panel]) -> Verdict:
         if not kinds & allowed:
             mistake, message = FAULTS[Fit.ABSENT]
             return wrong(message.format(family=family(layer)), mistake)
-    return NOT_CONFIRMED
+    return next(filter(None, (_missing_lines(home, own) for home in task.panels)), NOT_CONFIRMED)

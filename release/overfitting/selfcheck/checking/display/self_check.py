@@ -1,6 +1,5 @@
 """The `check` that a student calls from the notebook."""
 
-import hashlib
 import importlib
 import os
 import textwrap
@@ -18,7 +17,7 @@ from ..observe.definitions import lookup
 from ..observe.recorder import Recorder
 from ..records import dumps
 from .boxes import Saved, show_check, show_summary
-from .cell_log import CellLog, Entry
+from .cell_log import CellLog, Entry, source_digest
 from .live_verdicts import LiveVerdicts
 
 
@@ -36,10 +35,6 @@ def public_rules(key: Key, package: str) -> Rules:
             module, _, function = task.options.rule.partition(".")
             rules[task.name] = getattr(importlib.import_module(f"{package}.{module}"), function)
     return rules
-
-
-def source_digest(source: str) -> str:
-    return hashlib.sha256("".join(source.split()).encode(errors="replace")).hexdigest()[:12]
 
 
 class SelfCheck:

@@ -46,7 +46,7 @@ class KnownPoints:
         self._values = [np.unique(column) for column in self.rows.T]
         share = ROUNDED if len(self.rows) <= FEW else EXACT
         self._reach = [share * (np.ptp(values) or abs(values[0]) or 1) for values in self._values]
-        self._keys = self._keys_of(self.rows)
+        self._keys = self.keys_of(self.rows)
 
     def places(self, drawn: np.ndarray, axis: int) -> np.ndarray:
         """For each number, which of the column's values it is, or -1."""
@@ -56,17 +56,18 @@ class KnownPoints:
         nearest = np.where(abs(values[below] - drawn) < abs(values[above] - drawn), below, above)
         return np.where(abs(values[nearest] - drawn) <= self._reach[axis], nearest, -1)
 
-    def _keys_of(self, points: np.ndarray) -> np.ndarray:
+    def keys_of(self, points: np.ndarray) -> np.ndarray:
+        """For each point, a number that it shares with the same row of the data, or -1."""
         x, y = self.places(points[:, 0], 0), self.places(points[:, 1], 1)
         return np.where((x < 0) | (y < 0), -1, x * len(self._values[1]) + y)
 
     def found(self, points: np.ndarray) -> np.ndarray:
         """For each row of the data, whether it is among the points."""
-        return np.isin(self._keys, self._keys_of(points))
+        return np.isin(self._keys, self.keys_of(points))
 
     def among(self, points: np.ndarray) -> np.ndarray:
         """For each point, whether it is a row of the data."""
-        return np.isin(self._keys_of(points), self._keys)
+        return np.isin(self.keys_of(points), self._keys)
 
     def holds(self, layer: Layer) -> bool:
         """Whether the layer is mostly rows of the data."""

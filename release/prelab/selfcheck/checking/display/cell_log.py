@@ -5,6 +5,7 @@ and other front ends have none. There a cell is known by what it defines, its li
 """
 
 import ast
+import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -46,6 +47,10 @@ def names_bound(source: str) -> frozenset[str]:
         elif not isinstance(node, ast.comprehension | ast.Lambda):
             waiting += ast.iter_child_nodes(node)
     return frozenset(names)
+
+
+def source_digest(source: str) -> str:
+    return hashlib.sha256("".join(source.split()).encode(errors="replace")).hexdigest()[:12]
 
 
 class CellLog:

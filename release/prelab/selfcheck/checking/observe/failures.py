@@ -11,6 +11,7 @@ def describe_error(error: BaseException, namespace: Namespace) -> Failure:
     """The error, with the last line of the notebook's own code that led to it."""
     # Python and NumPy raise private subclasses, such as _IncompleteInputError for a SyntaxError.
     failure = Failure(next(kind.__name__ for kind in type(error).__mro__ if not kind.__name__.startswith("_")))
+    failure.bases = [kind.__name__ for kind in type(error).__mro__[1:-2]]
     place = None
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is namespace and frame.f_code.co_filename != "<string>":
