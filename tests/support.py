@@ -123,6 +123,14 @@ def tree(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
+@cache
+def built_keys():
+    """So that each copy of the course need not run the reference modules again."""
+    for name in NAMES:
+        answer_key(Assignment(Course(ROOT), name))
+    return ROOT / ".housefit" / "keys"
+
+
 class Sandbox:
     """A copy of the course, used as an instructor uses it."""
 
@@ -131,6 +139,8 @@ class Sandbox:
         root.mkdir(parents=True, exist_ok=True)
         for name in COURSE_FILES if copies else ():
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, root / name)
+        if copies:
+            shutil.copytree(built_keys(), root / ".housefit" / "keys", ignore=shutil.ignore_patterns(".*"))
 
     def command(self, program, *arguments):
         unconfined = ["--no-isolation"] if arguments[:1] == ("grade",) and why_unavailable() else []

@@ -43,7 +43,7 @@ def test_a_student_reads_a_diagnosis_and_mends_it(page, tmp_path):
         )
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         select("summary")
-        expect(page.get_by_text("0 of 5 tasks pass")).to_be_visible()
+        expect(page.get_by_text("Points: 0 of 2 earned")).to_be_visible()
         answer(HALF_MISSING)
         expect(page.get_by_text("That is exactly twice the cost")).to_be_visible()
         answer(answer_set("prelab")["base"]["cost_lin"])

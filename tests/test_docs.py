@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import asdict
 
+import pytest
 from support import ROOT, Sandbox, code, notebook_of, right, wrong
 
 from housefit.cli.arguments import parser
@@ -23,6 +24,7 @@ def commands(text):
     return [shlex.split(line) for line in re.findall(r"^\$ (.+)", text, re.MULTILINE)]
 
 
+@pytest.mark.slow
 def test_running_a_class(tmp_path):
     course = Sandbox(tmp_path)
     sheet = (
@@ -42,6 +44,7 @@ def test_running_a_class(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_writing_assignments(course):
     kinds = {
         "Read-only": {"locked": True},

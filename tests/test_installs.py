@@ -54,7 +54,7 @@ def test_an_install_runs_the_main_job(tmp_path, way):
         *environment.glob("**/solutions/*/tasks.py"),
         *environment.glob("**/housefit/source/*/*.ipynb"),
     ]
-    assert len(secrets) == 4
+    assert len(secrets) == 5
     (tmp_path / "in").mkdir()
     (tmp_path / "in/ana.ipynb").write_bytes(only_if_denied(*(f"open('{path}')" for path in secrets)))
     run(housefit, "grade", "prelab", tmp_path / "in", cwd=course)

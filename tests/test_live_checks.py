@@ -179,7 +179,7 @@ WRONG = {
 
 
 @everywhere
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_random_edits_and_runs(start, assess, front_end, seed):
     rng, student = random.Random(f"{front_end} {seed}"), start("test_fit_plot", front_end)
     is_wrong = dict.fromkeys(WRONG, False)

@@ -54,6 +54,7 @@ def rows(office):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("only_the_backup", [False, True])
 def test_every_total_is_unchanged(stored, office, only_the_backup):
     assert stored.totals() == {"ana-sample": 350, "dee-sample": None, "kim-sample": 100, "kim-sample-2": 200}

@@ -70,6 +70,7 @@ def test_a_cell_that_cannot_finish_costs_only_its_part(assess, source):
         assert "scatter" in needs_review(assessment)[0]
 
 
+@pytest.mark.slow
 @needs_isolation
 @pytest.mark.parametrize(
     "body", ["while True: pass", "import os; os._exit(1)", "import ctypes; ctypes.string_at(0)", "exit()"]

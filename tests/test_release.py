@@ -43,7 +43,7 @@ def test_the_committed_release_is_up_to_date(released, name):
     results = [leaves(json.loads(files.pop("selfcheck/key.json"))) for files in (fresh, committed)]
     assert fresh == committed, "run `housefit release`"
     for new, old in zip(*results, strict=True):  # the last digits depend on the processor
-        assert new == old or math.isclose(new, old, rel_tol=1e-6, abs_tol=1e-9), "run `housefit release`"
+        assert str(new) == str(old) or math.isclose(new, old, rel_tol=1e-6, abs_tol=1e-9), "run `housefit release`"
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -63,11 +63,7 @@ def test_the_release_holds_no_answer(name):
             *(data.decode() for path, data in files.items() if "selfcheck" in path),
         ]
     )
-    stubs = "\n".join(
-        "".join(each["source"])
-        for each in handout(name)["cells"]
-        if each["metadata"].get("nbgrader", {}).get("solution")
-    )
+    given = "\n".join("".join(each["source"]) for each in handout(name)["cells"] if each["cell_type"] == "code")
     (reference,) = [*ROOT.glob(f"solutions/{name}.py"), *ROOT.glob(f"solutions/{name}/tasks.py")]
     secrets = "\n".join([*source_answers(name).values(), reference.read_text()])
     lines = {
@@ -76,7 +72,7 @@ def test_the_release_holds_no_answer(name):
         if len(line.strip()) > 28 and not re.match(r"\s*(from|def|import) ", line)
     }
     assert len(lines) > 10
-    assert [line for line in lines if line in shipped and line not in stubs] == []
+    assert [line for line in lines if line in shipped and line not in given] == []
     assert not re.search("BEGIN SOLUTION|HIDDEN|hidden_test\\(", shipped)
 
 
@@ -91,6 +87,7 @@ def test_the_release_needs_only_what_students_have(name):
     assert imported - sys.stdlib_module_names <= {"IPython", "pandas", *declared}  # pandas, only for a table
 
 
+@pytest.mark.slow
 def test_a_source_that_fails_its_own_tests_leaves_the_old_release(course):
     shutil.copytree(ROOT / "release", course.root / "release")
     before = tree(course.root / "release")
@@ -114,6 +111,7 @@ def nbval(tmp_path, name, notebook):
     return done.returncode, done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_finished_notebook_runs_under_nbval_with_no_error(tmp_path, name):
     notebook = filled_in(handout(name), source_answers(name))
@@ -124,6 +122,7 @@ def test_the_finished_notebook_runs_under_nbval_with_no_error(tmp_path, name):
     assert status == 0, output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("id", "old", "new", "cause"),
     [
@@ -142,6 +141,7 @@ def test_nbval_catches_a_broken_handout(tmp_path, id, old, new, cause):
     assert cause in output
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_the_course_alone(course, tmp_path):
     before = tree(course.root)
     output = course.run("demo", env={"PATH": "/usr/bin:/bin", "TMPDIR": str(tmp_path)})

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 from support import blank, cell, code, right, tree, wrong
 
 from housefit.course import Course
@@ -50,6 +51,7 @@ def test_a_class_is_graded_around_a_file_that_is_not_a_notebook(course):
     assert tree(course.root / "feedback") | tree(course.root / "reports") == before
 
 
+@pytest.mark.slow
 def test_lateness(course):
     times = {
         "early": "2027-02-01 23:59",
@@ -99,6 +101,7 @@ def test_lateness(course):
     assert set(course.totals().values()) == {2}
 
 
+@pytest.mark.slow
 def test_regrading(course):
     course.run("grade", "prelab", course.put("in", {"ana.ipynb": right(), "ben.ipynb": wrong()}))
     by_hand(course, "ben", "cost_lin", 0.2, "Close: <b>see</b> me")
@@ -186,7 +189,7 @@ def test_a_second_grader_waits(course):
 
 
 def test_wrong_calls_say_what_is_wrong(course):
-    assert "homework, prelab" in course.run("grade", "lab", status=2)
+    assert "homework, overfitting, prelab" in course.run("grade", "lab", status=2)
     assert "does not exist" in course.run("grade", "prelab", "nowhere.zip", status=2)
     assert "10%" in course.run("due", "prelab", "--per-day", 10, status=2)
     assert "twice" in course.run("due", "prelab", "2027-10-31 02:30 Europe/Berlin", status=2)

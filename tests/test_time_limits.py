@@ -41,6 +41,7 @@ with flag.raised():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [fork_runner, pytest.param(kernel_runner, marks=pytest.mark.slow)])
 def test_drawing_recording_and_tracebacks_are_not_the_students_time(start):
     with start(Limits(cell_seconds=0.5)) as runner:
@@ -70,6 +71,7 @@ def test_student_code_inside_our_work_is_still_stopped(short_runner, source):
     assert [error_of(answer) for answer in run_cells(short_runner, source, "1")] == ["endless", None]
 
 
+@pytest.mark.slow
 def test_the_allowance_is_one_for_the_whole_notebook(short_runner, monkeypatch):
     """It is not renewed for each cell, nor when the notebook is run again."""
     sessions, real_open = [], short_runner.open
@@ -91,6 +93,7 @@ def test_waiting_for_a_busy_thread_is_not_sleep():
         assert error_of(run_cells(runner, BURN, source)[1]) is None
 
 
+@pytest.mark.slow
 def test_several_endless_cells_leave_time_for_the_rest():
     with fork_runner(Limits(cell_seconds=60, submission_seconds=8)) as runner:
         answers = run_cells(runner, "while True: pass", "while True: pass", "1")

@@ -32,6 +32,7 @@ def test_an_upgraded_course_keeps_its_marks_and_grades_its_old_handouts(old, fir
     assert {(row["status"], row["notes"]) for name in NAMES for row in old.grades(name).values()} == {("graded", "")}
 
 
+@pytest.mark.slow
 def test_an_old_assignment_is_pointed_to_the_upgrade_which_keeps_what_it_replaces(old):
     old.put("in", {"ana.ipynb": as_file(handout())})
 

@@ -70,7 +70,8 @@ def undo(arguments: Namespace) -> int:
 
         assignment = _assignment(course, arguments.name)
         summary.after_undo(course, grading.undo(assignment))
-        outcome = grading.grade(assignment, runner, grading.Request(jobs=arguments.jobs or usable_cores()), progress)
+        request = grading.Request(jobs=arguments.jobs or usable_cores(), waiting=summary.still_running)
+        outcome = grading.grade(assignment, runner, request, progress)
     summary.after_grading(course, arguments.name, outcome, ())
     return 0
 

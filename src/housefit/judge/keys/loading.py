@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def answer_key(assignment: Assignment, thorough: bool = False) -> AnswerKey:
     course, request = assignment.course, _request(assignment, thorough)
     data = [(path.name, path.stat().st_mtime_ns) for path in sorted(course.root.glob("datasets/*"))]
     libraries = [version(name) for name in ("numpy", "pandas", "matplotlib", "scikit-learn")]
-    stamp = digest(assignment.fingerprint, dumps(_request(assignment, False)), repr((data, libraries, sys.version)))
+    stamp = digest(
+        assignment.fingerprint, dumps(replace(request, module="", thorough=False)), repr((data, libraries, sys.version))
+    )
     stored = course.root / ".housefit" / "keys" / assignment.name
     if not thorough and stored.exists():
         stored_stamp, _, text = stored.read_text(encoding="utf-8").partition("\n")
