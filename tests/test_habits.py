@@ -159,3 +159,11 @@ def test_a_library_that_nests_its_calls_is_not_taken_for_recursion(assess):
     deep = "import copy\nnested = []\nfor _ in range(60):\n    nested = [nested]\n"
     deep += HOMEWORK["zip_with"].replace("    return", "    copy.deepcopy(nested)\n    return")
     assert lost(assess(solved("homework", zip_with=deep, predictions=""), "homework")) == {"predictions"}
+
+
+def test_plots_are_alike_by_a_named_fault_or_else_by_their_data(assess):
+    def look(source):
+        return said(assess(solved(scatter=source)), "scatter").behaviour
+
+    assert look("plt.scatter(y, x)") == look("plt.plot(y, x, 'o')")
+    assert look("plt.scatter([1, 2], [60, 70])") != look("plt.scatter([1, 2], [80, 90])")

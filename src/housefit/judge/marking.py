@@ -45,9 +45,17 @@ def mark_tasks(
     for task in key.of_kind("plot", "step"):
         if task.name in names:
             verdict = judge_drawing(key, task, history, rules)
-            judged[task.name] = Judged(verdict, digest(verdict.mistake or verdict.message), verdict.state != "right")
+            judged[task.name] = Judged(verdict, _look_of(task, verdict, history), verdict.state != "right")
     marker.add_lines(judged)
     return judged
+
+
+def _look_of(task: Task, verdict: Verdict, history: RunHistory) -> str:
+    """Plots are alike if they show one named fault, and otherwise only if they show the same data."""
+    if verdict.mistake and not verdict.review:
+        return digest(verdict.mistake)
+    layers = [layer for run in history.section(task.name) for panel in run.panels for layer in panel.layers]
+    return digest(verdict.message, *(layer.points.tobytes() for layer in layers))
 
 
 class _Marker:
