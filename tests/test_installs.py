@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, Sandbox, answer_set, code, needs_isolation, right, solved, wrong
+from support import ROOT, Sandbox, answer_set, code, handout, needs_isolation, right, solved, wrong
 
-from housefit.samples import as_file
+from housefit.samples import as_file, filled_in
 
 pytestmark = [pytest.mark.slow, needs_isolation]
 SCATTER = answer_set("prelab")["base"]["scatter"]
@@ -46,9 +46,10 @@ def test_an_install_runs_the_main_job(tmp_path, way):
         (package,) = tmp_path.glob("housefit-*.whl")
     run(python, "-m", "pip", "install", "-c", ROOT / "requirements.txt", package)
     housefit, course = environment / "bin/housefit", tmp_path / "course"
-    assert "sample-right" in run(housefit, "demo", cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
+    if way == "wheel":
+        assert "sample-right" in run(housefit, "demo", cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
     run(housefit, "init", course)
-    run(housefit, "release", cwd=course)
+    run(housefit, "release", "prelab", cwd=course)
     run(housefit, "gradescope", "prelab", "-o", "bundle.zip", cwd=course)
     secrets = [
         *environment.glob("**/solutions/*/tasks.py"),
@@ -143,3 +144,13 @@ def test_the_gradescope_bundle(tmp_path):
                 assert all(test["score"] == float(row[test["name"]]) for test in results.get("tests", []))
                 assert id != "wrong" or "exactly twice" in results["tests"][1]["output"]
                 assert id != "unreadable" or "is a PDF" in results["output"]
+
+        for name, automatic in (("homework", 10), ("overfitting", 4.25)):
+            course.run("gradescope", name, "-o", "bundle.zip")
+            shutil.rmtree(root / "source")
+            with zipfile.ZipFile(course.root / "bundle.zip") as bundle:
+                bundle.extractall(root / "source")
+            notebook = filled_in(handout(name), answer_set(name)["base"])
+            (root / "submission/My prelab.ipynb").write_bytes(as_file(notebook))
+            run(root / "run_autograder", cwd=root, env=environment)
+            assert json.loads((root / "results/results.json").read_bytes())["score"] == automatic

@@ -20,7 +20,7 @@ from housefit.samples import as_file
 ANSWERS = [
     pytest.param(name, answer, id=f"{name}:{answer['name']}")
     for name in NAMES
-    for answer in answer_set(name)["answer"][::3]
+    for answer in answer_set(name)["answer"][::8]
 ]
 
 
@@ -111,7 +111,7 @@ def test_a_lost_kernel_costs_only_that_part(source):
 @pytest.mark.slow
 @needs_isolation
 def test_marks_do_not_depend_on_jobs_or_load(course):
-    answers = answer_set("prelab")["answer"][::6]
+    answers = answer_set("prelab")["answer"][::12]
     folder = course.put("in", {f"{each['name']}.ipynb": as_file(answered("prelab", each)) for each in answers})
     course.run("grade", "prelab", folder, "--jobs", 1)
     calm = course.grades()

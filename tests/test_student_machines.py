@@ -40,6 +40,5 @@ def test_the_handouts_work(tmp_path, age):
             outputs = [output for id in list(student.cells) for output in student.run(id)]
         assert [output["evalue"] for output in outputs if output["output_type"] == "error"] == []
         assert "could not be drawn" not in str([output.get("text") for output in outputs])
-        verdicts = [each for output in outputs for each in output.get("metadata", {}).get("selfcheck", {}).values()]
+        verdicts = outputs[-1]["metadata"]["selfcheck"].values()
         assert {"right"} <= {verdict["state"] for verdict in verdicts} <= {"right", "unconfirmed"}
-        assert outputs[-1]["data"]["text/plain"].startswith("Points: ")

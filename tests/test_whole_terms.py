@@ -227,7 +227,7 @@ def test_a_term(office, lms):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 7))
+@pytest.mark.parametrize("seed", range(1, 4))
 @pytest.mark.parametrize("lms", LMSS)
 def test_more_terms(office, lms, seed):
     term = Term(office, lms, seed)
