@@ -7,7 +7,7 @@ from support import NAMES, ROOT, answer_set, answered, handout, lost, needs_revi
 
 SETS = [(name, f"{name}{suffix}") for name in NAMES for suffix in ("", "-more")]
 ANSWERS = [
-    pytest.param(name, which, index, id=f"{which}:{answer['name']}", marks=[pytest.mark.slow] * (which != name))
+    pytest.param(name, which, index, id=f"{which}:{answer['name']}", marks=[pytest.mark.slow] * (which != "prelab"))
     for name, which in SETS
     for index, answer in enumerate(answer_set(which)["answer"])
 ]
@@ -27,7 +27,7 @@ def test_labelled_marks(marked, name, which, index):
         assert not needs_review(assessment)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["prelab", pytest.param("homework", marks=pytest.mark.slow)])
 def test_each_sample_mistake_is_named_and_no_other(marked, name):
     named, labelled = {}, {}
     for index, answer in enumerate(answer_set(name)["answer"]):

@@ -158,6 +158,7 @@ def _(rng):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "line", "words"),
     [
@@ -202,6 +203,7 @@ def test_cases_that_miss_a_small_change_get_a_warning(tmp_path, plain_runner):
     assert "line 5: mean passes all its cases with" in released.answers.warnings[0]
 
 
+@pytest.mark.slow
 def test_debug_shows_the_traceback_and_version_the_version(course):
     course.run("new", "quiz")
     assert "exists already" in course.run("new", "quiz", status=2)

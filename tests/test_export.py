@@ -99,6 +99,7 @@ def with_marks(rows, column, marks):
     ]
 
 
+@pytest.mark.slow
 def test_canvas(graded):
     graded.put(".", {"canvas.csv": saved(CANVAS)})
     output = graded.run("export", "prelab", "canvas.csv", "-o", "up/load.csv")

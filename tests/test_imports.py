@@ -22,6 +22,7 @@ def visible(office):
     return scores, office.grades(), [tree(office.root / folder) for folder in folders]
 
 
+@pytest.mark.slow
 def test_an_import_says_what_it_found(office):
     office.grade({ANA: work(1), BEN: work(2)})
     download = office.file("d.zip", as_zip({ANA: work(1), BEN: work(3), moodle("Cy Sample", 3): work(4)}))
@@ -132,6 +133,7 @@ def test_undo_leaves_other_assignments_alone(office):
     assert office.grade(name="beta") == {"ana-sample": 2}
 
 
+@pytest.mark.slow
 def test_the_backup_brings_the_class_back(office, tmp_path, plain_runner):
     late = {"ana/n.ipynb": work(500), "ana/timestamp.txt": b"2027-02-02T06:30:00Z", "ben.zip": as_zip({"x": work(2)})}
     on_time = {"cy/n.ipynb": work(500), "cy/timestamp.txt": b"2027-02-02T05:30:00Z"}
@@ -162,6 +164,7 @@ def test_nothing_of_a_students_is_ever_deleted(office):
     assert [path.stat().st_size for path in (office.root / "handins").rglob("big.bin")] == [51_000_000]
 
 
+@pytest.mark.slow
 def test_showing_and_failing_write_nothing(office):
     office.grade({"ana.ipynb": work(1)})
     office.run("due", "alpha", "2027-02-01")

@@ -70,6 +70,7 @@ def test_an_ambiguous_time_on_a_sheet_goes_to_a_person(strict):
     assert "ambiguous" in strict.flagged()["ana"]
 
 
+@pytest.mark.slow
 def test_a_due_date_typed_in_formgrader(strict):
     times = {"early": "2027-02-01 12:00", "evening": "2027-02-01 22:00", "late": "2027-02-02 10:00"}
     files = {f"{id}/timestamp.txt": time.encode() for id, time in times.items()}

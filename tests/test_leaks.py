@@ -387,6 +387,7 @@ def test_gradescope_gets_the_same_files(tmp_path):
     assert Assignment(Course(tmp_path / "there/course"), "lab").support == {"data.csv": b"1,2"}
 
 
+@pytest.mark.slow
 def test_release_says_what_it_ships_and_what_it_left_out(course):
     source = (ROOT / "source/prelab/prelab.ipynb").read_bytes()
     files = {"old.zip": as_zip({"a.bak": source}), "x.pyc": "", "scan.pdf": drawn("", "pdf"), "x.bin": bytes(9)}

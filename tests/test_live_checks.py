@@ -84,11 +84,13 @@ def test_cells_that_were_skipped_or_run_again(start, front_end):
     assert (said.state, "Run every cell from that one" in said.text) == ("blocked", True)
 
 
+@pytest.mark.slow
 def test_a_given_cell_that_was_skipped(start):
     said = start("train", skipping=["add_ones"]).check("train")
     assert (said.state, "Run the cell that starts `train_X =" in said.text) == ("blocked", True)
 
 
+@pytest.mark.slow
 def test_the_summary_counts_what_is_waiting(start, assess):
     others = {name: source for name, source in HOMEWORK.items() if name != "constructors"}
     student = start("zip_with")
@@ -104,6 +106,7 @@ def test_what_the_code_prints_is_shown_for_one_case(start):
     assert start("cost_lin", cost_lin=printing).check("cost_lin").text.count("shapes (") == 1
 
 
+@pytest.mark.slow
 def test_a_column_gradient_with_a_row_theta(start):
     column = PRELAB["grad_lin"].replace("reshape(1, -1)", "reshape(-1, 1)")
     said = start("train", grad_lin=column).check("train")
@@ -125,6 +128,7 @@ def test_cost_plots_that_are_not_the_curve(start, front_end):
     assert "Run Task 5 again" in student.check("cost_plot").text
 
 
+@pytest.mark.slow
 def test_diagnoses_that_were_false(start):
     student = start("rmse", transpose=HOMEWORK["transpose"].replace("return Matrix()", "return None"))
     assert "`return Matrix()`" in student.check("transpose").text
@@ -140,6 +144,7 @@ def test_diagnoses_that_were_false(start):
     assert ("unpack" in said.text, "header" in said.text) == (True, False)
 
 
+@pytest.mark.slow
 def test_only_a_shown_cause_is_blamed(start):
     doubled = PRELAB["grad_lin"].replace("/ m", "* 2 / m")
     student = start("fit_plot", grad_lin=doubled, train=QUICK_TRAINING.replace("0.045", "0.001"))
@@ -161,6 +166,7 @@ def test_stubs_tracebacks_and_cells_that_never_ran(start):
     assert [each["output_type"] for each in outputs] == ["stream"]
 
 
+@pytest.mark.slow
 def test_code_that_newer_libraries_will_refuse(start):
     warning = "def cost_lin(theta, X, y):\n    import warnings; warnings.warn('This will go.', DeprecationWarning)\n"
     said = start("cost_lin", cost_lin=warning + "    return np.mean((theta @ X.T - y) ** 2) / 2").check("cost_lin")

@@ -99,6 +99,7 @@ def test_nothing_waits_for_a_screen(assess, line):
     assert printed(assessment).count("image/png") == 3
 
 
+@pytest.mark.slow
 def test_right_but_slow(assess):
     slow = """
 def grad_lin(theta, X, y):

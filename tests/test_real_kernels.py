@@ -81,6 +81,7 @@ def test_the_checks_speak_plainly(tmp_path):
     assert "`prelab.ipynb`" in said["summary"]
 
 
+@pytest.mark.slow
 def test_a_check_in_the_same_cell_as_the_plot(tmp_path):
     notebook = solved(scatter="plt.scatter(x, y)\nplt.show()\ncheck('scatter')")
     said = as_a_student(notebook, "prelab", tmp_path)

@@ -144,6 +144,7 @@ def test_regrading(course):
     assert course.totals() == {"ana": 2.75, "ben": 2.75}
 
 
+@pytest.mark.slow
 def test_a_cell_with_marks_given_by_hand_is_not_dropped(course):
     course.run("grade", "prelab", course.put("in", {"ana.ipynb": right()}))
     by_hand(course, "ana", "train", comment="Neat")
@@ -164,6 +165,7 @@ def test_a_handout_from_before_a_fix_still_grades(course):
     assert (course.totals(), course.grades()["ana"]["notes"]) == ({"ana": 2}, "")
 
 
+@pytest.mark.slow
 def test_a_fault_of_ours_is_no_zero_and_is_tried_again(course):
     rules = course.root / "source/prelab/selfcheck/fit_plot.py"
     sound = rules.read_text()
@@ -173,6 +175,7 @@ def test_a_fault_of_ours_is_no_zero_and_is_tried_again(course):
     assert "Ran 1 of 1" in course.run("grade", "prelab", status=1)
 
 
+@pytest.mark.slow
 def test_a_second_grader_waits(course):
     folder = course.put("in", {"ana.ipynb": right()})
     with Course(course.root).locked():
