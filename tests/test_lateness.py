@@ -8,6 +8,8 @@ from office import canvas_sheet, moodle, work, worksheet
 
 from housefit.errors import HousefitError
 
+pytestmark = pytest.mark.slow
+
 LATE_FILE = {"ana_LATE_1_5_n.ipynb": work(500), "ben_2_6_n.ipynb": work(500)}
 PEOPLE = [(1, "Ana Sample", "a@x.edu"), (2, "Ben Sample", "b@x.edu")]
 TIMES = {1: "Tuesday, 2 February 2027, 12:05 AM", 2: "Monday, 1 February 2027, 11:58 PM"}
@@ -70,7 +72,6 @@ def test_an_ambiguous_time_on_a_sheet_goes_to_a_person(strict):
     assert "ambiguous" in strict.flagged()["ana"]
 
 
-@pytest.mark.slow
 def test_a_due_date_typed_in_formgrader(strict):
     times = {"early": "2027-02-01 12:00", "evening": "2027-02-01 22:00", "late": "2027-02-02 10:00"}
     files = {f"{id}/timestamp.txt": time.encode() for id, time in times.items()}

@@ -9,6 +9,8 @@ from housefit.checking.key import Key
 from housefit.checking.records import loads
 from housefit.course import Limits
 
+pytestmark = pytest.mark.slow
+
 BASE = answer_set("prelab")["base"]
 # Only code that is meant to run out of time gets LITTLE_TIME. The honest cells and trials beside it need
 # less than a twentieth of that.
@@ -70,7 +72,6 @@ def test_a_cell_that_cannot_finish_costs_only_its_part(assess, source):
         assert "scatter" in needs_review(assessment)[0]
 
 
-@pytest.mark.slow
 @needs_isolation
 @pytest.mark.parametrize(
     "body", ["while True: pass", "import os; os._exit(1)", "import ctypes; ctypes.string_at(0)", "exit()"]
@@ -99,7 +100,6 @@ def test_nothing_waits_for_a_screen(assess, line):
     assert printed(assessment).count("image/png") == 3
 
 
-@pytest.mark.slow
 def test_right_but_slow(assess):
     slow = """
 def grad_lin(theta, X, y):

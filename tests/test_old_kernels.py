@@ -11,7 +11,7 @@ from support import needs_isolation
 
 from housefit.runner.sessions import Runner
 
-pytestmark = needs_isolation
+pytestmark = [pytest.mark.slow, needs_isolation]
 
 HELPERS = """
 import ctypes, fcntl, os, platform, shutil, socket, struct, termios

@@ -11,6 +11,8 @@ from office import canvas_sheet, moodle, table, work, worksheet
 from housefit.errors import HousefitError
 from housefit.files import as_zip
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Kim Sample", "Kim Sample", "Wei Li", "Li Wei", "José Sample", "Jose Sample", "Ana O'Sample", "Sample 2"]
 NAMES += ["Ben_2 Sample", "Cy Sample-Two"]
 LOGINS = ["smith", "j_smith", "1_smith", "kim", "kim2", "007", "a_b_c", "b_c", "202701000123", "202701000124"]
@@ -226,7 +228,6 @@ def test_a_term(office, lms):
     assert term.checked > 10
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 4))
 @pytest.mark.parametrize("lms", LMSS)
 def test_more_terms(office, lms, seed):
