@@ -8,6 +8,8 @@ import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+CACHES = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}  # never read or shipped
+
 
 def digest(*parts: bytes | str) -> str:
     """A short fingerprint of the parts, in order."""
@@ -24,11 +26,7 @@ def digest_files(files: Mapping[str, bytes]) -> str:
 def read_folder(folder: Path) -> dict[str, bytes]:
     """The files of a folder that the instructor wrote, by relative path, without caches."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if not {"__pycache__", ".ipynb_checkpoints", ".DS_Store"} & set(path.parts)
-    }
+    return {path.as_posix(): (folder / path).read_bytes() for path in paths if not CACHES & set(path.parts)}
 
 
 def fill_folder(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import ignore_patterns
 
+from ..files import CACHES
 from .search import Finding, Search
 from .secrets import Secrets
 
-CACHES = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}  # never shipped, and not worth a mention
 NOT_INCLUDED = "matches nothing in CourseDirectory.include"
 HISTORIES = {".git", ".hg", ".svn", ".virtual_documents"}
 
