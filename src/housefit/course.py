@@ -197,6 +197,10 @@ class Course:
         return self.root / ".housefit" / "autotests" / name
 
     @property
+    def lock_file(self) -> Path:
+        return self.staging.parent / "lock"
+
+    @property
     def staging(self) -> Path:
         """Where files are written before they are moved into place. It exists while the course is locked."""
         return self.root / ".housefit" / "staging"
@@ -209,7 +213,7 @@ class Course:
         if setting(self.config, "CourseDirectory.groupshared"):
             os.umask(os.umask(0o077) & ~0o070)  # the other instructors may change what this command writes
         self.staging.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.staging.parent / "lock")
+        lock = FileLock(self.lock_file)
         try:
             held = lock.acquire(timeout=0)
         except Timeout:

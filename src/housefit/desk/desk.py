@@ -25,6 +25,7 @@ from ..gradebook.decisions import Field, picks
 from ..gradebook.term import save_totals
 from ..gradebook.totals import settle
 from ..handins.counting import Counting
+from ..nbgrader_settings.loading import CONFIG
 from ..publishing import opened, read_handins
 from .class_view import Arrived, ClassView, Materials, Stamp
 from .messages import NotFound
@@ -112,7 +113,7 @@ class Desk:
     @contextmanager
     def locked(self, waits: bool = True) -> Iterator[None]:
         """The lock of `Course.locked`. No thread holds the desk's own while it waits for that one."""
-        lock, started = FileLock(self.course.staging.parent / "lock", timeout=0), time.monotonic()
+        lock, started = FileLock(self.course.lock_file, timeout=0), time.monotonic()
         while True:
             with self._turn:
                 with suppress(Timeout):
@@ -188,7 +189,7 @@ def _engine(url: str) -> Engine:
 
 def _stamp(assignment: Assignment) -> Stamp:
     course = assignment.course
-    materials = [course.root / SETTINGS, course.root / "nbgrader_config.py", *course.solutions.rglob("*.py")]
+    materials = [course.root / SETTINGS, course.root / CONFIG, *course.solutions.rglob("*.py")]
     materials += course.source(assignment.name).glob("*.ipynb")
     imports = set(course.handins.glob("*/import-*"))
     return Stamp({path: _stat(path) for path in materials}, imports, _gradebook_stamp(assignment))
