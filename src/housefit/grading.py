@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from .assignment import Assignment
 from .class_run import Progress, Waiting, groups_to_run, run_all
 from .gradebook.removal import forget_details
+from .gradebook.term import Totals
 from .handins.counting import Counting
 from .handins.importing import Sources
 from .publishing import opened, publish, read_handins, withdraw, write_files_table
@@ -31,7 +32,7 @@ def grade(assignment: Assignment, runner: Runner, request: Request, progress: Pr
     with opened(assignment, handins) as (book, collection):
         collection.require(request.students)
         due = groups_to_run(book, collection.groups(), request.students, request.force)
-        earlier, published = book.setting("totals", dict[str, float | None]), []
+        earlier, published = book.setting("totals", Totals), []
 
         def publish_the_others(slow: Sequence[str]) -> None:
             published.append(publish(book, collection))
