@@ -117,8 +117,6 @@ def test_the_grader_passes_on_no_signal_to_another_process(assess):
         try:
             source = f"""
 import inspect, os, struct, subprocess
-
-pytestmark = pytest.mark.slow
 relay = inspect.getclosurevars(os.kill).nonlocals["relay"]
 child = subprocess.Popen(["sleep", "3600"])
 relay.send(b"noise")
