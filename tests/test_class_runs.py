@@ -55,3 +55,7 @@ def test_imports_are_found_in_any_form():
     )
     assert modules_in(cell, is_ours=False) == ["scipy.stats", "sklearn.svm", "sklearn.tree", "sklearn.metrics"]
     assert modules_in(cell, is_ours=True)[0] == "os"
+    assert modules_in("from scipy.stats import *\nfrom seaborn import (\n  load_dataset)", False) == [
+        "scipy.stats",
+        "seaborn",
+    ]

@@ -7,25 +7,21 @@ import gc
 import importlib
 import importlib.util
 import os
-import re
 import site
 import sys
 from contextlib import suppress
 
 import psutil
 
+from ..libraries import imports_in
+
 KNOWN = {"scipy", "sklearn", "seaborn", "statsmodels", "sympy", "networkx"}  # they do nothing at import but load
-IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +import +\(?([\w ,]+)|import +([\w., ]+))")
-MOST_MODULES = 40  # a notebook
+MOST_MODULES = 40  # a cell
 
 
 def modules_in(source: str, is_ours: bool) -> list[str]:
     """What the code may import, as packages and their first submodules. Ours may name any package."""
-    names: list[str] = []
-    for package, members, plain in IMPORT.findall(source) if "import" in source else ():
-        listed = [each.split()[0] for each in (members or plain).split(",") if each.strip()]
-        names += [f"{package}.{each}" for each in listed] if package else listed
-    modules = [".".join(name.split(".")[:2]) for name in names if len(name) < 80]
+    modules = [".".join(name.split(".")[:2]) for name in imports_in(source) if len(name) < 80]
     return [name for name in modules if is_ours or name.partition(".")[0] in KNOWN][:MOST_MODULES]
 
 
