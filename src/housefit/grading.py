@@ -1,6 +1,6 @@
 """The flows that run student code: grading a class, and taking an import back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from .assignment import Assignment
@@ -9,7 +9,7 @@ from .gradebook.removal import forget_details
 from .gradebook.term import Totals
 from .handins.counting import Counting
 from .handins.importing import Sources
-from .publishing import opened, publish, read_handins, withdraw, write_files_table
+from .publishing import moves_since, opened, publish, publish_marks, read_handins, withdraw, write_files_table
 from .results import Outcome, Undone
 from .runner.sessions import Runner
 
@@ -32,23 +32,16 @@ def grade(assignment: Assignment, runner: Runner, request: Request, progress: Pr
     with opened(assignment, handins) as (book, collection):
         collection.require(request.students)
         due = groups_to_run(book, collection.groups(), request.students, request.force)
-        earlier, published = book.setting("totals", Totals), []
+        earlier = book.setting("totals", Totals)
 
         def publish_the_others(slow: Sequence[str]) -> None:
-            published.append(publish(book, collection))
+            publish_marks(book, collection)
             request.waiting(slow)
 
         run_all(book, runner, due, request.jobs, progress, publish_the_others)
-        published.append(publish(book, collection))
+        outcome = publish(book, collection)
         ran = sum(not group[0].problem for group in due)
-        return replace(published[-1], ran=ran, imported=imported, moved=_net_moves(published, earlier))
-
-
-def _net_moves(published: Sequence[Outcome], earlier: Collection[str]) -> list[tuple[str, float | None, float | None]]:
-    """How the totals of the students who had one before have moved, from first to last."""
-    moves = [move for outcome in published for move in outcome.moved if move[0] in earlier]
-    first, last = {id: old for id, old, _ in reversed(moves)}, {id: new for id, _, new in moves}
-    return [(id, first[id], new) for id, new in last.items() if first[id] != new]
+        return replace(outcome, ran=ran, imported=imported, moved=moves_since(earlier, outcome.standings))
 
 
 def undo(assignment: Assignment) -> Undone:

@@ -20,7 +20,7 @@ from .handins.collection import Handins
 from .pages.feedback import FeedbackWriter
 from .pages.report import report_page
 from .pages.tables import files_csv, grades_csv, similar_csv, term_csv
-from .results import Collection, ImportReport, Outcome, Standing, Term
+from .results import Collection, ImportReport, Move, Outcome, Standing, Term
 
 
 def read_handins(assignment: Assignment) -> Handins:
@@ -40,6 +40,16 @@ def opened(assignment: Assignment, handins: Handins) -> Iterator[tuple[Book, Col
 
 
 def publish(book: Book, collection: Collection) -> Outcome:
+    assignment, earlier = book.assignment, book.setting("totals", Totals)
+    standings = publish_marks(book, collection)
+    pairs = similar_pairs(book, collection, standings)
+    write_report(assignment, assignment.course.reports(assignment.name) / "similar.csv", similar_csv(pairs))
+    book.commit()
+    return Outcome(collection, standings, moves_since(earlier, standings))
+
+
+def publish_marks(book: Book, collection: Collection) -> list[Standing]:
+    """Everything but the search for similar work."""
     assignment = book.assignment
     standings = settle(book, collection)
     book.commit()
@@ -47,17 +57,16 @@ def publish(book: Book, collection: Collection) -> Outcome:
     submissions = {each.student.id: each for each in collection.submissions}
     for standing in standings:
         feedback.write(standing, submissions.get(standing.student.id))
-    earlier = book.setting("totals", Totals)
     save_totals(book, standings)
     for path, text in reports(assignment, standings, read_term(book)).items():
         write_report(assignment, path, text)
     book.commit()
-    pairs = similar_pairs(book, collection, standings)
-    write_report(assignment, assignment.course.reports(assignment.name) / "similar.csv", similar_csv(pairs))
-    book.commit()
-    by_id = {each.student.id: each for each in standings}
-    moved = [(id, total, by_id[id].total) for id, total in earlier.items() if id in by_id and by_id[id].total != total]
-    return Outcome(collection, standings, moved)
+    return standings
+
+
+def moves_since(earlier: Totals, standings: Sequence[Standing]) -> list[Move]:
+    now = {each.student.id: each.total for each in standings}
+    return [(id, total, now[id]) for id, total in earlier.items() if id in now and now[id] != total]
 
 
 def reports(assignment: Assignment, standings: Sequence[Standing], term: Term) -> dict[Path, str]:

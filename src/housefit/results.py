@@ -277,11 +277,14 @@ class Term:
         return round(sum(marks), 6) if marks else None
 
 
+Move = tuple[str, float | None, float | None]  # student, old total, new total
+
+
 @dataclass(frozen=True)
 class Outcome:
     collection: Collection
     standings: list[Standing]
-    moved: list[tuple[str, float | None, float | None]]  # student, old total, new total
+    moved: list[Move]
     ran: int = 0  # hand-ins whose code was run
     imported: ImportReport | None = None
 
