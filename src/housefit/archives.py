@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import HousefitError, Unreadable
+from .files import CACHES
 
 MOST_FILE_BYTES = 50_000_000
 MOST_STUDENT_BYTES = 100_000_000
@@ -22,15 +23,7 @@ MOST_STUDENT_FILES = 2_000
 MOST_DOWNLOAD_BYTES = 20_000_000_000
 MOST_DOWNLOAD_FILES = 100_000
 MOST_DEPTH = 3
-LITTER_FOLDERS = {
-    "__MACOSX",
-    ".ipynb_checkpoints",
-    "__pycache__",
-    ".git",
-    ".venv",
-    "venv",
-    ".virtual_documents",
-}
+LITTER_FOLDERS = CACHES | {"__MACOSX", ".git", ".venv", "venv", ".virtual_documents"}
 LITTER_FILES = {".ds_store", "thumbs.db", "desktop.ini"}
 BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 

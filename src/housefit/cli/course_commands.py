@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..course import COURSE_FILES, Course, packaged_course
 from ..errors import HousefitError
-from ..files import write_file
+from ..files import CACHES, write_file
 from ..runner.choice import best_isolation, start_runner, usable_cores
 from . import summary
 
@@ -17,11 +17,7 @@ def _copy_course(origin: Path, folder: Path) -> Course:
     folder.mkdir(parents=True, exist_ok=True)
     for name in COURSE_FILES:
         if (origin / name).is_dir():
-            shutil.copytree(
-                origin / name,
-                folder / name,
-                ignore=shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints"),
-            )
+            shutil.copytree(origin / name, folder / name, ignore=shutil.ignore_patterns(*CACHES))
         elif (origin / name).exists():
             shutil.copyfile(origin / name, folder / name)
     return Course(folder.resolve())
