@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from traitlets.config import Config
 
-from .errors import HousefitError
+from .errors import Busy, HousefitError
 from .files import write_file
 from .nbgrader_settings.execution import cell_timeout
 from .nbgrader_settings.layout import NOBODY, Layout, read_layout
@@ -197,26 +197,24 @@ class Course:
         return self.root / ".housefit" / "autotests" / name
 
     @property
-    def lock_file(self) -> Path:
-        return self.staging.parent / "lock"
-
-    @property
     def staging(self) -> Path:
         """Where files are written before they are moved into place. It exists while the course is locked."""
         return self.root / ".housefit" / "staging"
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold the course against other housefit commands."""
+    def locked(self, waits: bool = True) -> Iterator[None]:
+        """Hold the course against other housefit commands. Without `waits`, it may raise `Busy`."""
         from filelock import FileLock, Timeout
 
         if setting(self.config, "CourseDirectory.groupshared"):
             os.umask(os.umask(0o077) & ~0o070)  # the other instructors may change what this command writes
         self.staging.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.lock_file)
+        lock = FileLock(self.staging.parent / "lock")
         try:
             held = lock.acquire(timeout=0)
         except Timeout:
+            if not waits:
+                raise Busy("A housefit command is at work on this course.") from None
             print("Waiting for another housefit command on this course to finish…", file=sys.stderr)
             held = lock.acquire()
         with held:

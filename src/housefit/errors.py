@@ -19,6 +19,10 @@ class NotOurs(Unreadable):
     """A sound notebook that belongs to another assignment."""
 
 
+class Busy(HousefitError):
+    """Another housefit command has the course."""
+
+
 class NewerFormat(HousefitError):
     def __init__(self, what: str, found: int, known: int) -> None:
         super().__init__(

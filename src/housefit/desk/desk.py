@@ -5,20 +5,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Engine, NullPool, create_engine, make_url
 from sqlalchemy.orm import Session
 
 from ..assignment import Assignment
 from ..comparing import stored_pairs
 from ..course import SETTINGS, Course
-from ..errors import HousefitError
+from ..errors import Busy, HousefitError
 from ..gradebook.book import Book, database_url
 from ..gradebook.changes import Proposal, apply
 from ..gradebook.decisions import Field, picks
@@ -33,10 +32,6 @@ from .publisher import Publisher
 
 SHORT_WAIT_SECONDS = 0.25  # enough for another desk to finish a change
 Propose = Callable[[ClassView, Book], Proposal]
-
-
-class Busy(HousefitError):
-    """Another housefit command has the course."""
 
 
 class Desk:
@@ -112,21 +107,18 @@ class Desk:
 
     @contextmanager
     def locked(self, waits: bool = True) -> Iterator[None]:
-        """The lock of `Course.locked`. No thread holds the desk's own while it waits for that one."""
-        lock, started = FileLock(self.course.lock_file, timeout=0), time.monotonic()
+        """The course's lock. No thread holds the desk's own while it waits for that one."""
+        started = time.monotonic()
         while True:
-            with self._turn:
-                with suppress(Timeout):
-                    lock.acquire()
-                if lock.is_locked:
-                    try:
-                        self.course.staging.mkdir(exist_ok=True)
-                        yield
-                    finally:
-                        lock.release()
+            with self._turn, ExitStack() as held:
+                try:
+                    held.enter_context(self.course.locked(waits=False))
+                except Busy as busy:
+                    if not waits and time.monotonic() - started > SHORT_WAIT_SECONDS:
+                        raise Busy(f"{busy} This page will open when it has finished.") from None
+                else:
+                    yield
                     return
-            if not waits and time.monotonic() - started > SHORT_WAIT_SECONDS:
-                raise Busy("A housefit command is at work on this course. This page will open when it has finished.")
             time.sleep(0.01)
 
     @contextmanager

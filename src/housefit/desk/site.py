@@ -8,13 +8,13 @@ from pathlib import Path
 
 from sqlalchemy.exc import OperationalError
 
-from ..errors import HousefitError
+from ..errors import Busy, HousefitError
 from ..gradebook.book import Book
 from ..gradebook.changes import Conflict, Proposal
 from ..pages.markup import from_comment
 from . import forms
 from .class_view import ClassView
-from .desk import Busy, Desk
+from .desk import Desk
 from .messages import NotFound, Request, Response
 from .rendering import DESK_TEMPLATES, Visit, render
 from .screens import answers, returns, similar, students, term
