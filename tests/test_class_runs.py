@@ -2,10 +2,11 @@
 
 import pytest
 from office import source
-from running import error_of, run_cells, shown
+from running import error_of, fork_runner, run_cells, shown
 from support import needs_isolation
 
 from housefit import class_run, grading
+from housefit.course import Limits
 from housefit.runner.preloading import modules_in
 from housefit.samples import as_file, filled_in
 
@@ -59,3 +60,10 @@ def test_imports_are_found_in_any_form():
         "scipy.stats",
         "seaborn",
     ]
+
+
+def test_garbage_that_python_would_collect_in_time_is_not_held_against_a_student():
+    rings = "for _ in range(20_000):\n    ring = [bytearray(100_000)]\n    ring.append(ring)\nprint('done')"
+    with fork_runner(Limits(memory_mb=400)) as runner:
+        first, second = run_cells(runner, "print('once')", rings)
+    assert (shown(first), shown(second)) == ("once\n", "done\n")

@@ -34,6 +34,7 @@ class RunCell(Record):
     source: str
     keeps_history: bool = True  # a test's source must not be left for later cells to read
     section: str = ""  # the answer cell that it is work on, if it is the student's
+    collects_rarely: bool = False  # garbage: that is faster, and may take more memory
 
 
 @dataclass

@@ -35,6 +35,7 @@ class Execution:
         self._cleanup = ExitStack()
         self._spent_before = self._overhead_before = 0.0  # in the sessions that were lost
         self._restarts = self._output_bytes = 0
+        self._collects_rarely = True  # until memory runs out
         self._plan: list[Step] = []
         self.answers: list[tuple[Step, CellAnswer]] = []  # a step comes twice if it was given a second try
 
@@ -104,7 +105,11 @@ class Execution:
                 continue
             step = self._plan[position]
             if position >= len(self.answers) or not self.answers[position][1].was_stopped:
-                self.answers[position : position + 1] = [(step, self._run_step(step))]
+                answer = self._run_step(step)
+                if self._collects_rarely and _ran_out_of_memory(answer):
+                    self._collects_rarely = False  # the garbage that we let pile up may be the cause
+                    continue
+                self.answers[position : position + 1] = [(step, answer)]
             position += 1
 
     def _restart(self) -> None:
@@ -137,7 +142,8 @@ class Execution:
         overhead_left = OVERHEAD_SHARE * limits.submission_seconds - self._overhead_before - session.watchdog.overhead
         session.watchdog.begin(min(limits.cell_seconds, share), min(limits.wait_seconds, share), overhead_left / 2)
         try:
-            answer = session.run(RunCell(step.source, not step.is_test, step.section if step.own else ""))
+            section = step.section if step.own else ""
+            answer = session.run(RunCell(step.source, not step.is_test, section, self._collects_rarely))
             answer.was_stopped, error = False, answer.record.error or Failure("")
             # The session cuts its own output, unless the student's code has tampered with it.
             self._output_bytes += len(json.dumps(answer.outputs, ensure_ascii=False))
@@ -172,6 +178,10 @@ class Execution:
             if any(each.own and not each.home and binds.search(each.source[:20_000]) for each, _ in later):
                 return index
         return None
+
+
+def _ran_out_of_memory(answer: CellAnswer) -> bool:
+    return answer.was_stopped and answer.record.error is not None and answer.record.error.stopped == "out-of-memory"
 
 
 def _out_of_time(seconds: float) -> Stopped:

@@ -1,5 +1,6 @@
 """The life of one forked child: confine itself, then serve the grader's requests."""
 
+import gc
 import os
 import resource
 import socket
@@ -22,6 +23,8 @@ from .signals import signal_through
 from .soundness import CannotConfine
 
 MB = 2**20
+# New objects between two garbage collections. At Python's own 700, work on lists of lists takes a fifth longer.
+USUAL_COLLECTIONS, RARE_COLLECTIONS = gc.get_threshold()[0], 50_000
 # Bound now, because student code may rebind what these modules hold.
 own_pid, fork, wait_for, leave = os.getpid, os.fork, os.waitpid, os._exit
 
@@ -110,7 +113,9 @@ class Worker:
 
     def _run(self, request: RunCell) -> CellAnswer:
         self._agent.handle(request)
+        gc.set_threshold(RARE_COLLECTIONS if request.collects_rarely else USUAL_COLLECTIONS)
         self._shell.run_cell(request.source, store_history=request.keeps_history)
+        gc.set_threshold(USUAL_COLLECTIONS)
         for name, file in zip(("stdout", "stderr"), self._raw_output, strict=True):
             if file.seek(0, os.SEEK_END):
                 file.seek(0)
