@@ -1,5 +1,6 @@
 """The command line. It imports little, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
 import logging
@@ -19,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # jsonschema spends a second building a grammar for a format that notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(100_000)  # most of what we allocate is imports, which never become garbage
+    atexit.register(gc.freeze)  # nor is it worth looking for any on the way out
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that students' code needs
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not stop a run
     from . import class_commands, course_commands
