@@ -35,7 +35,7 @@ def test_shell_py_replaces_how_ipython_keeps_and_shows_output():
     assert list(inspect.signature(InteractiveShell._showtraceback).parameters) == ["self", "etype", "evalue", "stb"]
 
 
-def test_shell_py_sees_a_legend_that_was_moved():
+def test_pictures_py_sees_a_legend_that_was_moved():
     axes = Figure().add_subplot()
     axes.plot([1], label="a")
     assert axes.legend()._bbox_to_anchor is None
