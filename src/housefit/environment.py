@@ -4,6 +4,9 @@ import os
 import sys
 from pathlib import Path
 
+# A fork pays for each page that it first touches. So a freed picture's memory is used again, and comes in huge pages.
+FEWER_PAGE_FAULTS = f"glibc.malloc.mmap_threshold={2**22}:glibc.malloc.trim_threshold={2**24}:glibc.malloc.hugetlb=1"
+
 
 def numerical_settings() -> dict[str, str]:
     """What makes results the same from one run to the next."""
@@ -23,5 +26,6 @@ def student_environment(scratch: Path) -> dict[str, str]:
         "PIP_NO_INDEX": "1",
         "PYTHONBREAKPOINT": "0",
         "MALLOC_ARENA_MAX": "1",
+        "GLIBC_TUNABLES": FEWER_PAGE_FAULTS,
         **numerical_settings(),
     }
