@@ -16,11 +16,14 @@ from .descent import Descent, after_the_scatter, descents, explained, height, wh
 
 def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     runs, trained = list(after_the_scatter(history)), descents(history, facts)
-    real = list(_costs_along(trained, history, facts))
-    for panel in (panel for run in runs for panel in run.panels):
-        falling = [curve for curve in _curves(panel) if len(curve) > 2 and _falls(curve)]
-        if any(_is_sample_of(curve, costs) for curve in falling for costs in real):
-            return drawn_right([panel])
+    curves = [(panel, curve) for run in runs for panel in run.panels for curve in _curves(panel)]
+    falling = [(panel, curve) for panel, curve in curves if len(curve) > 2 and _falls(curve)]
+    real = []
+    for costs in _costs_along(trained, history, facts):
+        real.append(costs)
+        for panel, curve in falling:
+            if _is_sample_of(curve, costs):
+                return drawn_right([panel])
     own = [panel for run in runs if run.section == "cost_plot" for panel in run.panels]
     own = own or [panel for run in runs if run.section == "train" for panel in run.panels]
     if empty := nothing_drawn(own):

@@ -59,7 +59,8 @@ class Layer(Record):
 
     @property
     def finite(self) -> np.ndarray:
-        return self.points[np.isfinite(self.points).all(axis=1)]
+        is_finite = np.isfinite(self.points)
+        return self.points if is_finite.all() else self.points[is_finite.all(axis=1)]
 
     def straight(self) -> tuple[float, float] | None:
         """The intercept and slope, if the points lie on one line that is not upright."""
