@@ -31,9 +31,8 @@ def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     turned = [curve for panel in own for curve in _curves(transposed(panel))]
     if any(_is_sample_of(curve, costs) for curve in turned for costs in real if _falls(costs[:, np.newaxis])):
         return SWAPPED
-    curve = max((curve for panel in own for curve in _curves(panel)), key=len, default=None)
-    if curve is not None:
-        return _fault_in(curve, trained, real, history, facts)
+    if drawn := [curve for panel in own for curve in _curves(panel)]:
+        return _fault_in(max(drawn, key=len), trained, real, history, facts)
     if {len(layer.points) for panel in own for layer in panel.layers} == {1}:
         return wrong("The plot holds a single cost. Record one at every step, inside the loop.", "flat-cost")
     return wrong("The plot is not a curve with one cost for each iteration.", "not-a-curve")
