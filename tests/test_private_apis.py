@@ -11,7 +11,10 @@ import numpy as np
 import threadpoolctl
 from IPython.core.interactiveshell import InteractiveShell
 from joblib.externals.loky import process_executor
+from matplotlib import font_manager
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 from support import needs_isolation
 
 from housefit.checking.observe.randomness import same_random_numbers
@@ -55,3 +58,10 @@ def test_randomness_py_reaches_numpys_entropy():
             return np.random.default_rng().random()
 
     assert draw() == draw() != np.random.default_rng().random()
+
+
+def test_quicker_plots_py_replaces_what_matplotlib_repeats():
+    assert "self._update_ticks()" in inspect.getsource(Axis.draw)
+    assert "self._get_ticklabel_bboxes(" in inspect.getsource(Axis.draw)
+    assert "copy.deepcopy(marker.__dict__)" in inspect.getsource(MarkerStyle._set_marker)
+    assert " _get_font(" in inspect.getsource(font_manager.get_font)

@@ -20,6 +20,7 @@ from .confinement import Confinement
 from .outputs import Outputs
 from .pools import prepare_pools
 from .preloading import preload
+from .quicker_plots import keep_fonts, spare_the_ticks
 from .shell import NotebookShell
 from .worker import Worker
 
@@ -56,6 +57,8 @@ def main() -> None:
 def _prepare(settings: dict[str, Any]) -> Worker:
     limits = Limits(**settings["limits"])
     prepare_pools(limits.memory_mb)
+    spare_the_ticks()
+    keep_fonts()
     shell = NotebookShell.start(Outputs(limits))
     agent = Agent(shell)
     names = set(shell.user_ns)
