@@ -7,10 +7,15 @@ import json
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from hypothesis import given, strategies
 from nbconvert.filters import markdown2html
 from nbgrader.utils import determine_grade, is_grade
-from support import HALF_MISSING, Sandbox, code, hostile, solved
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+from support import HALF_MISSING, Sandbox, answer_set, code, hostile, solved
 
+from housefit.pages.markup import from_code
 from housefit.pages.tables import files_csv
 from housefit.results import FileFate
 from housefit.samples import as_file
@@ -89,3 +94,16 @@ def test_the_report_puts_people_first_and_its_links_work(graded):
     targets = [tag["data-href"] for tag in page.select("a")]
     assert len(targets) > 5
     assert [target for target in targets if not (graded.root / "reports/prelab" / target).exists()] == []
+
+
+def test_code_is_coloured_line_by_line_as_it_would_be_whole():
+    docstring = 'def f():\n    """for\n\n    if\n    """\n\n    return \'a\\\nin\' + 1  # <b>\n'
+    cells = [cell for name in ("prelab", "homework") for cell in answer_set(name)["base"].values()]
+    for source in (docstring, *cells):
+        assert from_code(source) == highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))
+
+
+@given(strategies.text("a \n\\'\"#<&", min_size=1))
+def test_colouring_keeps_every_character_of_the_code(source):
+    shown = BeautifulSoup(f"<pre>{from_code(source)}</pre>", "html.parser").get_text()
+    assert shown.strip("\n") == source.strip("\n")

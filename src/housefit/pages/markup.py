@@ -85,12 +85,20 @@ def from_comment(text: str) -> str:
     return _rendered(_comment, text)
 
 
-_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+# A line, or the lines that one string runs over.
+_PIECE = re.compile(r"""(?s)(?=.)(?:\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|\\.|[^\n])*+\n?""")
 
 
-@lru_cache(maxsize=512)
 def from_code(source: str) -> str:
-    return highlight(source, _LEXER, _FORMATTER) if len(source) <= MOST_TEXT else html.escape(source)
+    if len(source) > MOST_TEXT:
+        return html.escape(source)
+    return "".join(map(_coloured, _PIECE.findall(source.strip("\n"))))
+
+
+@lru_cache(maxsize=4096)  # few cells of a class are alike, but most lines are
+def _coloured(piece: str) -> str:
+    return highlight(piece, _LEXER, _FORMATTER)
 
 
 def as_one_block(markup: str) -> str:
