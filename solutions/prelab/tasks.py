@@ -22,13 +22,13 @@ def scatter() -> None:
     plt.scatter(ROOMS[TRAINING_ROWS:], VALUE[TRAINING_ROWS:])
 
 
-@function(any_layout=True, watched=True)
+@function(any_layout=True, watched="results")
 def cost_lin(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     errors = X @ theta.ravel() - y
     return float(errors @ errors / (2 * len(X)))
 
 
-@function(any_layout=True, watched=True)
+@function(any_layout=True, watched="arguments")
 def grad_lin(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     errors = X @ theta.ravel() - y
     return np.reshape(errors @ X / len(X), theta.shape)

@@ -16,11 +16,14 @@ from .descent import Descent, after_the_scatter, descents, explained, height, wh
 
 def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     runs, trained = list(after_the_scatter(history)), descents(history, facts)
-    real = list(_costs_along(trained, history, facts))
-    for panel in (panel for run in runs for panel in run.panels):
-        falling = [curve for curve in _curves(panel) if len(curve) > 2 and _falls(curve)]
-        if any(_is_sample_of(curve, costs) for curve in falling for costs in real):
-            return drawn_right([panel])
+    curves = [(panel, curve) for run in runs for panel in run.panels for curve in _curves(panel)]
+    falling = [(panel, curve) for panel, curve in curves if len(curve) > 2 and _falls(curve)]
+    real = []
+    for costs in _costs_along(trained, history, facts):
+        real.append(costs)
+        for panel, curve in falling:
+            if _is_sample_of(curve, costs):
+                return drawn_right([panel])
     own = [panel for run in runs if run.section == "cost_plot" for panel in run.panels]
     own = own or [panel for run in runs if run.section == "train" for panel in run.panels]
     if empty := nothing_drawn(own):
@@ -28,9 +31,8 @@ def judge_cost_plot(history: RunHistory, facts: Facts) -> Verdict:
     turned = [curve for panel in own for curve in _curves(transposed(panel))]
     if any(_is_sample_of(curve, costs) for curve in turned for costs in real if _falls(costs[:, np.newaxis])):
         return SWAPPED
-    curve = max((curve for panel in own for curve in _curves(panel)), key=len, default=None)
-    if curve is not None:
-        return _fault_in(curve, trained, real, history, facts)
+    if drawn := [curve for panel in own for curve in _curves(panel)]:
+        return _fault_in(max(drawn, key=len), trained, real, history, facts)
     if {len(layer.points) for panel in own for layer in panel.layers} == {1}:
         return wrong("The plot holds a single cost. Record one at every step, inside the loop.", "flat-cost")
     return wrong("The plot is not a curve with one cost for each iteration.", "not-a-curve")
@@ -63,7 +65,7 @@ def _costs_along(trained: list[Descent], history: RunHistory, facts: Facts) -> I
             if calls.results.shape[1:] == (1,) and calls.firsts.shape[1:] == (2,):
                 steps = {value: step for step, value in enumerate(descent.thetas.sum(axis=1).tolist())}
                 visited = [steps[value] for value in calls.firsts.sum(axis=1).tolist() if value in steps]
-                if len(visited) >= max(2, calls.count - 1) and visited[0] < visited[-1]:
+                if len(visited) >= max(2, len(calls.firsts) - 1) and visited[0] < visited[-1]:
                     yield calls.results[:, 0]
 
 
@@ -118,10 +120,7 @@ def _fault_in(
     if np.ptp(y) == 0 and not (cause and history.failing):
         question = "Does `theta` change in the loop, and do you compute the cost from the new `theta`?"
         return wrong(f"The cost stays at {y[0]:.5g}. {question}", "flat-cost")
-    gradients = [calls.results for calls in history.calls("grad_lin") if calls.results.size]
-    others = [column for table in (*(each.thetas for each in trained), *gradients) for column in table.T]
-    others += [np.linalg.norm(table, axis=1) for table in gradients]
-    if np.ptp(y) and any(_among(y, np.sort(sign * each)) for each in others if len(each) > 1 for sign in (1, -1)):
+    if np.ptp(y) and _is_a_parameter_or_gradient(y, trained, history):
         return wrong("The plot shows a parameter or the gradient. It has to show the cost.", "wrong-quantity")
     if not _falls(curve):
         return explained("The curve does not fall.", cause, "cost-not-falling")
@@ -133,3 +132,13 @@ def _fault_in(
         return wrong("No descent produced this curve. Plot the costs that your own loop records.", "invented-cost")
     message = "The curve falls, but its values are not the costs of the parameters that your loop went through."
     return wrong(message, review="The cost curve falls, but could not be matched with a descent")
+
+
+def _is_a_parameter_or_gradient(y: np.ndarray, trained: list[Descent], history: RunHistory) -> bool:
+    def is_from(values: np.ndarray, columns: list[np.ndarray]) -> bool:
+        return any(_among(values, np.sort(sign * each)) for each in columns if len(each) > 1 for sign in (1, -1))
+
+    parameters = [column for descent in trained for column in descent.thetas.T]
+    tables = [calls.results for calls in history.calls("grad_lin") if calls.results.size]
+    gradients = [column for table in tables for column in (*table.T, np.linalg.norm(table, axis=1))]
+    return is_from(y, parameters) or is_from(y[:4], gradients)  # only the first gradients are all recorded

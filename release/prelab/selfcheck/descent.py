@@ -19,7 +19,8 @@ SMALL_BATCH = 100  # rows, too few to show how the inputs were scaled
 def height(lines: ArrayLike, facts: Facts) -> np.ndarray:
     """The training cost of each (intercept, slope), read off the stored shape of the cost's bowl."""
     bowl = facts["bowl"]
-    return np.asarray(bowl["lowest"] + (((np.asarray(lines) - bowl["bottom"]) @ bowl["axes"]) ** 2).sum(axis=-1))
+    from_the_bottom = (np.asarray(lines) - bowl["bottom"]) @ bowl["axes"]
+    return np.asarray(bowl["lowest"] + from_the_bottom[..., 0] ** 2 + from_the_bottom[..., 1] ** 2)
 
 
 @dataclass(frozen=True)

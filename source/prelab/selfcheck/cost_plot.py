@@ -65,7 +65,7 @@ def _costs_along(trained: list[Descent], history: RunHistory, facts: Facts) -> I
             if calls.results.shape[1:] == (1,) and calls.firsts.shape[1:] == (2,):
                 steps = {value: step for step, value in enumerate(descent.thetas.sum(axis=1).tolist())}
                 visited = [steps[value] for value in calls.firsts.sum(axis=1).tolist() if value in steps]
-                if len(visited) >= max(2, calls.count - 1) and visited[0] < visited[-1]:
+                if len(visited) >= max(2, len(calls.firsts) - 1) and visited[0] < visited[-1]:
                     yield calls.results[:, 0]
 
 
@@ -120,10 +120,7 @@ def _fault_in(
     if np.ptp(y) == 0 and not (cause and history.failing):
         question = "Does `theta` change in the loop, and do you compute the cost from the new `theta`?"
         return wrong(f"The cost stays at {y[0]:.5g}. {question}", "flat-cost")
-    gradients = [calls.results for calls in history.calls("grad_lin") if calls.results.size]
-    others = [column for table in (*(each.thetas for each in trained), *gradients) for column in table.T]
-    others += [np.linalg.norm(table, axis=1) for table in gradients]
-    if np.ptp(y) and any(_among(y, np.sort(sign * each)) for each in others if len(each) > 1 for sign in (1, -1)):
+    if np.ptp(y) and _is_a_parameter_or_gradient(y, trained, history):
         return wrong("The plot shows a parameter or the gradient. It has to show the cost.", "wrong-quantity")
     if not _falls(curve):
         return explained("The curve does not fall.", cause, "cost-not-falling")
@@ -135,3 +132,13 @@ def _fault_in(
         return wrong("No descent produced this curve. Plot the costs that your own loop records.", "invented-cost")
     message = "The curve falls, but its values are not the costs of the parameters that your loop went through."
     return wrong(message, review="The cost curve falls, but could not be matched with a descent")
+
+
+def _is_a_parameter_or_gradient(y: np.ndarray, trained: list[Descent], history: RunHistory) -> bool:
+    def is_from(values: np.ndarray, columns: list[np.ndarray]) -> bool:
+        return any(_among(values, np.sort(sign * each)) for each in columns if len(each) > 1 for sign in (1, -1))
+
+    parameters = [column for descent in trained for column in descent.thetas.T]
+    tables = [calls.results for calls in history.calls("grad_lin") if calls.results.size]
+    gradients = [column for table in tables for column in (*table.T, np.linalg.norm(table, axis=1))]
+    return is_from(y, parameters) or is_from(y[:4], gradients)  # only the first gradients are all recorded

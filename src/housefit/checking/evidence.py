@@ -113,7 +113,7 @@ class Calls(Record):
     layouts: list[Layout | None]
     count: int
     firsts: np.ndarray  # a row a call: the first argument, if it was a few numbers
-    results: np.ndarray  # a row a call: the result, likewise
+    results: np.ndarray  # likewise the result. If only one of the two is watched, the other may skip late calls
     second: np.ndarray  # the second argument of the first call, if it held numbers
     samples: list[Value]  # the first few results and the last, whatever they were
 

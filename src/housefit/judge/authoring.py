@@ -99,6 +99,8 @@ DECLARED: list[Declared] = []  # by the module that is being loaded
 def _declare(kind: TaskKind, name: str, function: Function | None, options: dict[str, Any]) -> Declared:
     if unknown := options.keys() - OPTIONS.get(kind, "").split():
         raise TypeError(f"a {kind} has no option {min(unknown)!r}. It has {OPTIONS[kind].replace(' ', ', ')}")
+    if options.get("watched", True) not in (True, False, "arguments", "results"):
+        raise ValueError('watched is True, "arguments" or "results"')
     rule = options.pop("rule") if callable(options.get("rule")) else None
     lists = {each.name for each in fields(Options) if each.type == "list[str]"} & options.keys()
     options |= {name: [options[name]] if isinstance(options[name], str) else list(options[name]) for name in lists}

@@ -59,7 +59,8 @@ class Layer(Record):
 
     @property
     def finite(self) -> np.ndarray:
-        return self.points[np.isfinite(self.points).all(axis=1)]
+        is_finite = np.isfinite(self.points)
+        return self.points if is_finite.all() else self.points[is_finite.all(axis=1)]
 
     def straight(self) -> tuple[float, float] | None:
         """The intercept and slope, if the points lie on one line that is not upright."""
@@ -112,7 +113,7 @@ class Calls(Record):
     layouts: list[Layout | None]
     count: int
     firsts: np.ndarray  # a row a call: the first argument, if it was a few numbers
-    results: np.ndarray  # a row a call: the result, likewise
+    results: np.ndarray  # likewise the result. If only one of the two is watched, the other may skip late calls
     second: np.ndarray  # the second argument of the first call, if it held numbers
     samples: list[Value]  # the first few results and the last, whatever they were
 

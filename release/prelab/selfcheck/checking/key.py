@@ -10,6 +10,7 @@ from .records import Record
 from .values import CourseClass, Value
 
 TaskKind = Literal["function", "value", "choice", "plot", "step"]
+Watched = bool | Literal["arguments", "results"]  # which of them has to be recorded for every call
 Facts = dict[str, Any]  # whatever an assignment's own rules and explorations want, as JSON
 
 
@@ -62,7 +63,7 @@ class Options(Record):
     any_layout: bool = False
     most_depth: int = 0
     discouraged: list[str] = field(default_factory=list)
-    watched: bool = False
+    watched: Watched = False
     enough: float = 1
     any_units: bool = False
     same_bins: bool = False

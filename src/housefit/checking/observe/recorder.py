@@ -24,11 +24,11 @@ class Recorder:
         self._variables: dict[str, int] = {}
         self._deprecation = ""
         self._key = Key()
-        self._calls, self._loops = calls.CallWatcher((), {}), loops.LoopWatcher(())
+        self._calls, self._loops = calls.CallWatcher({}, {}), loops.LoopWatcher(())
 
     def watch(self, key: Key) -> None:
         self._key = key
-        watched = [name for task in key.tasks if task.options.watched for name in task.defines]
+        watched = {name: task.options.watched for task in key.tasks if task.options.watched for name in task.defines}
         self._calls, self._loops = calls.CallWatcher(watched, key.classes), loops.LoopWatcher(watched)
         vars(builtins).update({calls.HOOK: self._calls.wrap, loops.HOOK: self._loops.note})
         if watched:

@@ -2,7 +2,8 @@
 
 import dis
 import inspect
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -65,7 +66,7 @@ def libraries_used(
             found.add(str(home or type(value).__module__).partition(".")[0])
         elif function not in seen:
             seen.add(function)
-            for step in _steps(function.__code__):
+            for step in _steps_with_names(function.__code__):
                 if step.opname == "IMPORT_NAME":
                     found.add(step.argval.partition(".")[0])
                 elif step.opname == "LOAD_GLOBAL":
@@ -75,8 +76,10 @@ def libraries_used(
     return sorted(found & set(libraries))
 
 
-def _steps(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+@lru_cache(maxsize=256)  # one task's functions call another's, and each is tried more than once
+def _steps_with_names(code: CodeType) -> list[dis.Instruction]:
+    steps = [step for step in dis.get_instructions(code) if step.opcode in dis.hasname]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _steps(constant)
+            steps += _steps_with_names(constant)
+    return steps

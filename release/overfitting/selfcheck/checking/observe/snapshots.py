@@ -19,6 +19,7 @@ from .building import build
 MOST_ITEMS = 2_000_000  # in one value
 MOST_TEXT = 100_000
 MOST_DEPTH = 20
+MOST_BITS = 10_000  # of a whole number
 TOO_LARGE = "a value too large to compare"
 UNFITTED = "a model that is not fitted, or is fitted to other features,"
 PLAIN = (type(None), bool, float)
@@ -45,6 +46,8 @@ class Snapshots:
         self._left -= 1
         if type(item) in PLAIN:
             return item
+        if type(item) is int and item.bit_length() < MOST_BITS:
+            return item
         if isinstance(item, str):
             return str.__str__(item)[:MOST_TEXT]
         if self._left < 0 or depth > MOST_DEPTH:
@@ -67,7 +70,7 @@ class Snapshots:
             return bool(item)
         if isinstance(item, numbers.Integral):
             whole = int(item)
-            return whole if whole.bit_length() < 10_000 else math.inf
+            return whole if whole.bit_length() < MOST_BITS else math.inf
         if isinstance(item, numbers.Real | decimal.Decimal):
             return float(item)
         if isinstance(item, numbers.Complex):

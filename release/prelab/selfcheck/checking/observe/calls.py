@@ -2,7 +2,7 @@
 
 import ast
 import struct
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..evidence import Calls, Layout
+from ..key import Watched
 from ..values import Classes, Value
 from .snapshots import snapshot
 
@@ -18,6 +19,7 @@ FEW = 8  # numbers in a value that is kept for every call
 MOST_CALLS = 1_000_000
 MOST_LOGS = 12  # a cell
 SAMPLES = 10
+IN_FULL, THEN_ONE_IN = 200, 100  # calls, of which both the argument and the result are always kept
 FLOAT = np.dtype(float)
 pack_float = struct.Struct("d").pack
 
@@ -71,6 +73,7 @@ class _Log:
     function: str
     layouts: list[Layout | None]
     second: np.ndarray
+    count: int = 0
     firsts: list[bytes] = field(default_factory=list)
     results: list[bytes] = field(default_factory=list)
     samples: list[Value] = field(default_factory=list)
@@ -82,7 +85,7 @@ class _Log:
 class CallWatcher(ast.NodeTransformer):
     """Wraps a watched function as soon as it is defined, so calls from the same cell count too."""
 
-    def __init__(self, names: Collection[str], classes: Classes) -> None:
+    def __init__(self, names: Mapping[str, Watched], classes: Classes) -> None:
         self._names, self._classes = names, classes
         self._logs: dict[Hashable, _Log] = {}
 
@@ -102,6 +105,7 @@ class CallWatcher(ast.NodeTransformer):
         if not callable(function):
             return function
         log = _Log(name, [], np.empty(0))
+        wants_firsts, wants_results = self._names[name] != "results", self._names[name] != "arguments"
 
         @wraps(function)
         def watched(*args: Any, **kwargs: Any) -> Any:
@@ -112,14 +116,17 @@ class CallWatcher(ast.NodeTransformer):
                 is_as_before = args[1] is log.data and args[0].shape == log.shape and args[0].dtype is FLOAT
             except (AttributeError, IndexError):
                 is_as_before = False
-            if not is_as_before:
+            if not is_as_before or log.count % THEN_ONE_IN == 0:
                 given = (*args, *kwargs.values())
                 log = self._log_for(name, given)  # before the call, which may fail
                 return self._note(log, given, function(*args, **kwargs))
             log.last = result = function(*args, **kwargs) if kwargs else function(*args)
-            if len(log.firsts) < MOST_CALLS:
-                log.firsts.append(args[0].tobytes())
-                log.results.append(pack_float(result) if isinstance(result, float) else as_floats(result))
+            if log.count < MOST_CALLS:
+                log.count += 1
+                if wants_firsts:
+                    log.firsts.append(args[0].tobytes())
+                if wants_results:
+                    log.results.append(pack_float(result) if isinstance(result, float) else as_floats(result))
             return result
 
         return watched
@@ -130,12 +137,13 @@ class CallWatcher(ast.NodeTransformer):
 
     def _note(self, log: _Log, given: tuple[Any, ...], result: object) -> object:
         log.last = result
-        if given and len(log.firsts) < MOST_CALLS:
+        if given and log.count < MOST_CALLS:
+            log.count += 1
             log.firsts.append(as_floats(given[0]))
             log.results.append(as_floats(result))
         if len(log.samples) < SAMPLES:
             log.samples.append(snapshot(result, self._classes, most=100))
-        elif len(given) > 1 and type(given[0]) is np.ndarray and given[0].size <= FEW:
+        elif log.count >= IN_FULL and len(given) > 1 and type(given[0]) is np.ndarray and given[0].size <= FEW:
             log.shape, log.data = given[0].shape, given[1]
         return result
 
@@ -153,6 +161,6 @@ class CallWatcher(ast.NodeTransformer):
             log.shape = log.data = None
             samples = [*log.samples, snapshot(log.last, self._classes, most=100)]
             firsts, results = as_table(log.firsts), as_table(log.results)
-            taken.append(Calls(log.function, log.layouts, len(log.firsts), firsts, results, log.second, samples))
+            taken.append(Calls(log.function, log.layouts, log.count, firsts, results, log.second, samples))
         self._logs.clear()
         return taken
