@@ -9,6 +9,8 @@ import zipfile
 
 import numpy as np
 import threadpoolctl
+from hypothesis import given, strategies
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from joblib.externals.loky import process_executor
 from matplotlib import font_manager
@@ -19,6 +21,7 @@ from support import needs_isolation
 
 from housefit.checking.observe.randomness import same_random_numbers
 from housefit.files import as_zip
+from housefit.runner.shell import MAY_BE_MAGIC
 
 
 def test_archives_py_reads_the_size_of_a_zips_list():
@@ -65,3 +68,10 @@ def test_quicker_plots_py_replaces_what_matplotlib_repeats():
     assert "self._get_ticklabel_bboxes(" in inspect.getsource(Axis.draw)
     assert "copy.deepcopy(marker.__dict__)" in inspect.getsource(MarkerStyle._set_marker)
     assert " _get_font(" in inspect.getsource(font_manager.get_font)
+
+
+@given(strategies.lists(strategies.sampled_from([*"%?!,;/=( \n'#", "\\\n", "!=", "x", "x ="]), max_size=8).map("".join))
+def test_shell_py_knows_every_sign_of_a_magic(cell):
+    lines = f"{cell}\n".splitlines(keepends=True)
+    if not any(map(MAY_BE_MAGIC.search, lines)):
+        assert TransformerManager().do_token_transforms(lines) == lines

@@ -5,6 +5,7 @@ import builtins
 import getpass
 import io
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -24,6 +25,8 @@ from .outputs import Outputs
 from .pictures import picture_of
 from .tracebacks import use_short_tracebacks
 from .unrecorded_cells import UnrecordedCells
+
+MAY_BE_MAGIC = re.compile(r"[%?]|!(?!=)|^[\s\\]*[!,;/]|=\s*!")
 
 
 class _Stream(io.TextIOBase):
@@ -82,6 +85,7 @@ class NotebookShell(InteractiveShell):
         shell = cls.instance(config=config, colors="nocolor", separate_in="")
         shell.outputs = outputs
         use_short_tracebacks(shell)
+        _skip_plain_python(shell.input_transformer_manager)
         UnrecordedCells(shell)
         sys.stdout, sys.stderr = _Stream(outputs, "stdout", 1), _Stream(outputs, "stderr", 2)
         builtins.input = getpass.getpass = _refuse_input
@@ -125,6 +129,16 @@ class NotebookShell(InteractiveShell):
         if not figure.axes or self.outputs.figures_left <= 0:
             return None
         return picture_of(figure)
+
+
+def _skip_plain_python(transformers: Any) -> None:
+    """IPython looks for magics by splitting a cell into tokens, which takes longer than running most cells."""
+    transform = transformers.do_token_transforms
+
+    def if_need_be(lines: list[str]) -> Any:
+        return transform(lines) if any(map(MAY_BE_MAGIC.search, lines)) else lines
+
+    transformers.do_token_transforms = if_need_be
 
 
 def _refuse_input(*args: Any, **kwargs: Any) -> NoReturn:
