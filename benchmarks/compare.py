@@ -13,6 +13,8 @@ import libraries
 from classes import MIXABLE, answer_sheets, write_submitted
 from measuring import Cost, fresh_course, measure
 
+FLOOR = Path(__file__).resolve().with_name("floor.py")
+
 
 def stock(course: Path, name: str) -> Cost:
     """nbgrader's own default steps: the same course without our config."""
@@ -21,12 +23,24 @@ def stock(course: Path, name: str) -> Cost:
     return measure(copy, f"nbgrader autograde {name} && nbgrader generate_feedback {name}")
 
 
-def compare(course: Path, name: str, with_stock: bool) -> None:
+def floor_and_ours(course: Path, name: str, rounds: int) -> tuple[Cost, Cost, Path]:
+    """The median of each. They take turns, since a machine's speed drifts. Also gives a course that was graded."""
+    floors, ours = [], []
+    for number in range(rounds):
+        copy = shutil.copytree(course, course.with_name(f"{course.name}-{number}"))
+        floors.append(measure(copy, f"{sys.executable} {FLOOR} {name}"))
+        ours.append(measure(copy, f"housefit grade {name}"))
+    return _median(floors), _median(ours), copy
+
+
+def _median(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
+
+
+def compare(course: Path, name: str, with_stock: bool, rounds: int) -> None:
     costs = {"stock nbgrader": stock(course, name)} if with_stock else {}
-    costs["floor"] = measure(
-        course, f"{sys.executable} {Path(__file__).resolve().with_name('floor.py')} {name} > floor.txt"
-    )
-    ours = costs["housefit grade"] = measure(course, f"housefit grade {name}")
+    floor, ours, course = floor_and_ours(course, name, rounds)
+    costs |= {"floor": floor, "housefit grade": ours}
     with (course / "reports" / name / "grades.csv").open() as file:
         totals = [float(row["total"]) for row in csv.DictReader(file)]
     cores = len(os.sched_getaffinity(0))
@@ -34,11 +48,7 @@ def compare(course: Path, name: str, with_stock: bool) -> None:
     print(f"{'':22}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'wall / housefit':>17}")
     for label, cost in costs.items():
         print(f"{label:22}{cost.wall:8.1f}{cost.cpu:8.1f}{cost.peak_mb:9.0f}{cost.wall / ours.wall:17.2f}")
-    own = float((course / "floor.txt").read_text())
-    print(
-        f"The students' own code took {own:.1f} CPU s. housefit took {ours.cpu / own:.2f} times that.",
-        flush=True,
-    )
+    print(f"housefit took {ours.wall / floor.wall:.2f} times as long as the floor.", flush=True)
 
 
 def main() -> None:
@@ -46,6 +56,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=[*MIXABLE, "libraries", "endless"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100])
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="of the floor and of housefit; stock runs once")
     parser.add_argument("--no-stock", action="store_true", help="leave out stock nbgrader, which takes the longest")
     arguments = parser.parse_args()
     for name in arguments.names:
@@ -53,11 +64,11 @@ def main() -> None:
             if name == "endless":
                 endless_loops.compare(Path(scratch), arguments.seed)
             elif name == "libraries":
-                compare(libraries.write_course(Path(scratch, name)), name, not arguments.no_stock)
+                compare(libraries.write_course(Path(scratch, name)), name, not arguments.no_stock, arguments.rounds)
             for size in arguments.sizes if name in MIXABLE else ():
                 course = fresh_course(Path(scratch, str(size)), name)
                 write_submitted(course, name, answer_sheets(name, size, arguments.seed))
-                compare(course, name, not arguments.no_stock)
+                compare(course, name, not arguments.no_stock, arguments.rounds)
 
 
 if __name__ == "__main__":
