@@ -103,6 +103,8 @@ class Worker:
                     continue
                 # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
                 limit_joblib(1)
+                gc.freeze()  # a collection would copy every page of the notebook's
+                gc.set_threshold(USUAL_COLLECTIONS)
                 pid = own_pid()
             else:
                 answer = self._run(request) if isinstance(request, RunCell) else self._agent.handle(request)
@@ -115,7 +117,6 @@ class Worker:
         self._agent.handle(request)
         gc.set_threshold(RARE_COLLECTIONS if request.collects_rarely else USUAL_COLLECTIONS)
         self._shell.run_cell(request.source, store_history=request.keeps_history)
-        gc.set_threshold(USUAL_COLLECTIONS)
         for name, file in zip(("stdout", "stderr"), self._raw_output, strict=True):
             if file.seek(0, os.SEEK_END):
                 file.seek(0)
