@@ -17,6 +17,7 @@ from matplotlib import font_manager
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
+from matplotlib.text import Text
 from support import needs_isolation
 
 from housefit.checking.observe.randomness import same_random_numbers
@@ -66,6 +67,7 @@ def test_randomness_py_reaches_numpys_entropy():
 def test_quicker_plots_py_replaces_what_matplotlib_repeats():
     assert "self._update_ticks()" in inspect.getsource(Axis.draw)
     assert "self._get_ticklabel_bboxes(" in inspect.getsource(Axis.draw)
+    assert "self._get_layout(" in inspect.getsource(Text.draw)
     assert "copy.deepcopy(marker.__dict__)" in inspect.getsource(MarkerStyle._set_marker)
     assert " _get_font(" in inspect.getsource(font_manager.get_font)
 

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from typing import Any
 
@@ -23,16 +23,15 @@ def spare_the_ticks() -> None:
 
     @wraps(draw)
     def draw_with_one_layout(axis: Any, renderer: Any) -> None:
-        # Matplotlib places the ticks three times to draw an axis, and measures their labels twice.
+        # Matplotlib places the ticks three times to draw an axis, and lays each of their labels out as often.
         if not axis.get_visible():
             return
-        ticks = axis._update_ticks()
-        boxes = axis._get_ticklabel_bboxes(ticks, renderer)
-        axis._update_ticks, axis._get_ticklabel_bboxes = lambda: ticks, lambda *args: boxes
-        try:
+        with ExitStack() as once:
+            once.enter_context(_first_result_only(axis, "_update_ticks"))
+            once.enter_context(_first_result_only(axis, "_get_ticklabel_bboxes"))
+            for tick in axis._update_ticks():
+                once.enter_context(_first_result_only(tick.label1, "_get_layout"))
             draw(axis, renderer)
-        finally:
-            del axis._update_ticks, axis._get_ticklabel_bboxes
 
     def share_strokes(style: Any, marker: Any) -> None:
         # Each new tick would make three deep copies of a shape that never changes.
@@ -42,6 +41,22 @@ def spare_the_ticks() -> None:
             set_marker(style, marker)
 
     Axis.draw, MarkerStyle._set_marker = draw_with_one_layout, share_strokes
+
+
+@contextmanager
+def _first_result_only(artist: Any, method: str) -> Iterator[None]:
+    work, results = getattr(artist, method), list[Any]()
+
+    def first_result(*args: Any, **kwargs: Any) -> Any:
+        if not results:
+            results.append(work(*args, **kwargs))
+        return results[0]
+
+    vars(artist)[method] = first_result
+    try:
+        yield
+    finally:
+        del vars(artist)[method]
 
 
 class _FileInMemory(io.BytesIO):
