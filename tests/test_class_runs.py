@@ -67,3 +67,9 @@ def test_garbage_that_python_would_collect_in_time_is_not_held_against_a_student
     with fork_runner(Limits(memory_mb=400)) as runner:
         first, second = run_cells(runner, "print('once')", rings)
     assert (shown(first), shown(second)) == ("once\n", "done\n")
+
+
+def test_a_cell_may_await_and_use_magics(plain_runner):
+    waiting = "import asyncio\nawait asyncio.sleep(0, 'done')"
+    answers = run_cells(plain_runner, waiting, "if 1 != 2:\n    said = !echo 7\nsaid[0]")
+    assert list(map(shown, answers)) == ["'done'", "'7'"]

@@ -106,6 +106,10 @@ class NotebookShell(InteractiveShell):
     def enable_gui(self, gui: str | None = None) -> None:
         """There is no screen."""
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython would compile every cell to find out."""
+        return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **options)
+
     def ask_exit(self) -> NoReturn:
         raise SystemExit("exit() ends the notebook's kernel")
 
