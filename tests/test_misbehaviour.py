@@ -100,6 +100,16 @@ def test_nothing_waits_for_a_screen(assess, line):
     assert printed(assessment).count("image/png") == 3
 
 
+@needs_isolation
+def test_a_notebook_that_is_run_again_after_a_crashed_trial_has_all_its_time(assess):
+    """The cell needs over a third of the notebook's time. If its first run counted, the second would be stopped."""
+    spin = "import time\nuntil = time.process_time() + 3.2\nwhile time.process_time() < until: pass\n"
+    slow = f"{spin}{BASE['grad_lin']}"
+    crashing = "def cost_lin(theta, X, y):\n    import os; os._exit(1)"
+    notebook = solved(cost_lin=crashing, grad_lin=slow, scatter="", train="", cost_plot="", fit_plot="")
+    assert "grad_lin" not in lost(assess(notebook, limits=Limits(submission_seconds=8)))
+
+
 def test_right_but_slow(assess):
     slow = """
 def grad_lin(theta, X, y):

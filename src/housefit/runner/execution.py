@@ -36,6 +36,7 @@ class Execution:
         self._spent_before = self._overhead_before = 0.0  # in the sessions that were lost
         self._restarts = self._output_bytes = 0
         self._collects_rarely = True  # until memory runs out
+        self._tries_in_a_copy = False  # until a trial takes the process down
         self._plan: list[Step] = []
         self.answers: list[tuple[Step, CellAnswer]] = []  # a step comes twice if it was given a second try
 
@@ -68,14 +69,22 @@ class Execution:
                 raise _out_of_time(limits.submission_seconds)
             seconds = max(limits.probe_seconds, SLOWER_THAN_REFERENCE * request.reference_seconds)
             session.watchdog.begin(seconds, limits.probe_seconds)
-            trial = session.trial(request)
+            trial = session.trial(request, self._tries_in_a_copy)
         except Stopped as stop:
+            self._protect_from_trials()
             return Trial(stopped=_as_failure(stop))
         self._paths.hide_in_trial(trial)
         for error in filter(None, (outcome.error for outcome in trial.outcomes)):
             error.stopped = None
         trial.stopped = None  # only we may say that, since it is quoted
         return trial
+
+    def _protect_from_trials(self) -> None:
+        """Going without a copy was our economy, so the run that it lost is not held against the student."""
+        if not self._tries_in_a_copy and self._session and not self._session.alive:
+            self._session = None
+            self._restarts -= 1
+        self._tries_in_a_copy = True
 
     def files_left(self) -> dict[str, bytes]:
         """What is in the notebook's folder now. Its process is ended first, so that no file can turn into a link."""

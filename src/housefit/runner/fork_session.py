@@ -70,8 +70,17 @@ class ForkSession:
             raise
         return answer
 
-    def trial(self, request: TrialRequest) -> Trial:
-        """Trials run in a fork of the finished notebook; one with stand-ins has a fork to itself."""
+    def trial(self, request: TrialRequest, in_a_copy: bool) -> Trial:
+        if in_a_copy or request.stand_ins:
+            return self._trial_in_a_branch(request)
+        try:
+            return self._ask(request, Trial)
+        except Stopped:
+            self.close()
+            raise
+
+    def _trial_in_a_branch(self, request: TrialRequest) -> Trial:
+        """In a fork of the finished notebook. One with stand-ins has a fork to itself."""
         try:
             if self._branched and request.stand_ins:
                 self._end_branch()

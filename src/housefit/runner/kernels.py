@@ -91,7 +91,8 @@ class KernelSession:
         with OverheadFlag(self._flag.fileno()).raised():
             return CellAnswer(self._evaluate("record", CellRecord), outputs)
 
-    def trial(self, request: TrialRequest) -> Trial:
+    def trial(self, request: TrialRequest, in_a_copy: bool) -> Trial:
+        """A kernel cannot be copied."""
         return self._evaluate(f"answer({dumps(request)!r})", Trial)
 
     def close(self) -> None:

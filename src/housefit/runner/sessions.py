@@ -24,7 +24,8 @@ class Session(Protocol):
 
     def run(self, request: "RunCell") -> "CellAnswer": ...
 
-    def trial(self, request: "TrialRequest") -> "Trial": ...
+    def trial(self, request: "TrialRequest", in_a_copy: bool) -> "Trial":
+        """`in_a_copy` asks that the session outlive the trial, whatever that does."""
 
     def close(self) -> object: ...
 

@@ -13,7 +13,7 @@ import psutil
 
 from ..checking.records import Record, dumps, loads
 from ..course import Limits
-from ..messages import Branch, CellAnswer, Ended, Envelope, Greeting, Leave, Ready, RunCell
+from ..messages import Branch, CellAnswer, Ended, Envelope, Greeting, Leave, Ready, RunCell, TrialRequest
 from .agent import Agent
 from .confinement import Confinement
 from .overhead import OverheadFlag
@@ -32,6 +32,7 @@ own_pid, fork, wait_for, leave = os.getpid, os.fork, os.waitpid, os._exit
 class Worker:
     def __init__(self, shell: NotebookShell, agent: Agent, confinement: Confinement, limits: Limits) -> None:
         self._shell, self._agent, self._confinement, self._limits = shell, agent, confinement, limits
+        self._is_finished = False  # whether the notebook is, and the trials have begun
         user = os.getuid()
         # The kernel counts all of a user's threads against the process limit.
         own = psutil.process_iter(["uids", "num_threads"]) if user else ()
@@ -101,13 +102,13 @@ class Worker:
                 if child := fork():
                     self._reply(0, Ended(os.waitstatus_to_exitcode(wait_for(child, 0)[1])))
                     continue
-                # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
-                limit_joblib(1)
-                gc.freeze()  # a collection would copy every page of the notebook's
-                gc.set_threshold(USUAL_COLLECTIONS)
                 pid = own_pid()
+            elif isinstance(request, RunCell):
+                answer = self._run(request)
+            elif isinstance(request, TrialRequest):
+                answer = self._try(request)
             else:
-                answer = self._run(request) if isinstance(request, RunCell) else self._agent.handle(request)
+                answer = self._agent.handle(request)
             if own_pid() != pid:  # the student's code forked, and this is the copy
                 return
             with self._overhead.raised():
@@ -123,6 +124,15 @@ class Worker:
                 self._shell.outputs.write(name, file.read(MB).decode(errors="replace"))
                 file.truncate(0)
         return CellAnswer(self._agent.record, self._shell.outputs.take())
+
+    def _try(self, request: TrialRequest) -> Record:
+        if not self._is_finished:
+            self._is_finished = True
+            # The notebook's workers do not answer a fork, and starting more would use up a trial's time.
+            limit_joblib(1)
+            gc.freeze()  # or the next collection would go through all that the notebook has made
+            gc.set_threshold(USUAL_COLLECTIONS)
+        return self._agent.handle(request)
 
     def _reply(self, number: int, answer: Record) -> None:
         # The first newline ends anything that a dying branch left half written.

@@ -21,9 +21,9 @@ class Record:
 
 
 @cache
-def _defaults(kind: Any) -> dict[str, object]:
+def _defaults(kind: Any) -> list[tuple[str, object]]:
     made = {each.name: each.default_factory() for each in fields(kind) if each.default_factory is not MISSING}
-    return {each.name: each.default for each in fields(kind)} | made
+    return [(each.name, made.get(each.name, each.default)) for each in fields(kind)]
 
 
 def _encode(item: object) -> dict[str, object]:
@@ -32,11 +32,11 @@ def _encode(item: object) -> dict[str, object]:
         return {TAG: "array", "shape": item.shape, "floats": floats}
     if not isinstance(item, Record):
         raise TypeError(f"{type(item).__name__} cannot be written as JSON")
-    encoded: dict[str, object] = {TAG: type(item).__name__}
     kind: type = type(item)
-    for name, default in _defaults(kind).items():
+    encoded: dict[str, object] = {TAG: kind.__name__}
+    for name, default in _defaults(kind):
         value = getattr(item, name)
-        if type(value) is not type(default) or isinstance(value, np.ndarray) or value != default:
+        if value is not default and (type(value) is not type(default) or value != default):
             encoded[name] = value
     return encoded
 

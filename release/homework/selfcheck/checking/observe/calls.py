@@ -68,18 +68,22 @@ def as_table(rows: list[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(rows)).reshape(len(rows), -1)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Log:
     function: str
     layouts: list[Layout | None]
     second: np.ndarray
-    count: int = 0
     firsts: list[bytes] = field(default_factory=list)
     results: list[bytes] = field(default_factory=list)
     samples: list[Value] = field(default_factory=list)
     last: object = None
-    shape: tuple[int, ...] | None = None  # of the first argument, once its calls need no further look
-    data: object = None  # the second argument of those calls
+    quick_calls: int = 0  # how many may pass before one is kept in full again
+    shape: tuple[int, ...] = ()  # of the first argument of those calls
+    data: object = None  # their second argument
+
+    @property
+    def count(self) -> int:
+        return max(len(self.firsts), len(self.results))
 
 
 class CallWatcher(ast.NodeTransformer):
@@ -113,20 +117,20 @@ class CallWatcher(ast.NodeTransformer):
             __tracebackhide__ = True
             # A descent calls this thousands of times on the same data, so that case is kept short.
             try:
-                is_as_before = args[1] is log.data and args[0].shape == log.shape and args[0].dtype is FLOAT
+                first = args[0]
+                is_quick = log.quick_calls and args[1] is log.data and first.shape == log.shape and first.dtype is FLOAT
             except (AttributeError, IndexError):
-                is_as_before = False
-            if not is_as_before or log.count % THEN_ONE_IN == 0:
+                is_quick = False
+            if not is_quick:
                 given = (*args, *kwargs.values())
                 log = self._log_for(name, given)  # before the call, which may fail
                 return self._note(log, given, function(*args, **kwargs))
+            log.quick_calls -= 1
             log.last = result = function(*args, **kwargs) if kwargs else function(*args)
-            if log.count < MOST_CALLS:
-                log.count += 1
-                if wants_firsts:
-                    log.firsts.append(args[0].tobytes())
-                if wants_results:
-                    log.results.append(pack_float(result) if isinstance(result, float) else as_floats(result))
+            if wants_firsts:
+                log.firsts.append(first.tobytes())
+            if wants_results:
+                log.results.append(pack_float(result) if isinstance(result, float) else as_floats(result))
             return result
 
         return watched
@@ -137,14 +141,15 @@ class CallWatcher(ast.NodeTransformer):
 
     def _note(self, log: _Log, given: tuple[Any, ...], result: object) -> object:
         log.last = result
-        if given and log.count < MOST_CALLS:
-            log.count += 1
-            log.firsts.append(as_floats(given[0]))
-            log.results.append(as_floats(result))
         if len(log.samples) < SAMPLES:
             log.samples.append(snapshot(result, self._classes, most=100))
-        elif log.count >= IN_FULL and len(given) > 1 and type(given[0]) is np.ndarray and given[0].size <= FEW:
-            log.shape, log.data = given[0].shape, given[1]
+        count = log.count
+        if not given or count >= MOST_CALLS:
+            return result
+        log.firsts.append(as_floats(given[0]))
+        log.results.append(as_floats(result))
+        if count >= IN_FULL and len(given) > 1 and type(given[0]) is np.ndarray and given[0].size <= FEW:
+            log.quick_calls, log.shape, log.data = THEN_ONE_IN - 1, given[0].shape, given[1]
         return result
 
     def _open_log(self, key: Hashable, name: str, given: tuple[Any, ...]) -> _Log:
@@ -158,7 +163,7 @@ class CallWatcher(ast.NodeTransformer):
         """The calls made since the last time this was asked."""
         taken = []
         for log in self._logs.values():
-            log.shape = log.data = None
+            log.quick_calls, log.data = 0, None
             samples = [*log.samples, snapshot(log.last, self._classes, most=100)]
             firsts, results = as_table(log.firsts), as_table(log.results)
             taken.append(Calls(log.function, log.layouts, log.count, firsts, results, log.second, samples))
