@@ -71,7 +71,9 @@ class Execution:
             session.watchdog.begin(seconds, limits.probe_seconds)
             trial = session.trial(request, self._tries_in_a_copy)
         except Stopped as stop:
-            self._protect_from_trials()
+            if self._session and not self._session.alive and not self._tries_in_a_copy:
+                self._write_off_the_session()
+            self._tries_in_a_copy = True
             return Trial(stopped=_as_failure(stop))
         self._paths.hide_in_trial(trial)
         for error in filter(None, (outcome.error for outcome in trial.outcomes)):
@@ -79,12 +81,10 @@ class Execution:
         trial.stopped = None  # only we may say that, since it is quoted
         return trial
 
-    def _protect_from_trials(self) -> None:
-        """Going without a copy was our economy, so the run that it lost is not held against the student."""
-        if not self._tries_in_a_copy and self._session and not self._session.alive:
-            self._session = None
-            self._restarts -= 1
-        self._tries_in_a_copy = True
+    def _write_off_the_session(self) -> None:
+        """It was lost through an economy of ours, so neither its time nor the restart is held against the student."""
+        self._session = None
+        self._restarts -= 1
 
     def files_left(self) -> dict[str, bytes]:
         """What is in the notebook's folder now. Its process is ended first, so that no file can turn into a link."""
@@ -117,6 +117,7 @@ class Execution:
                 answer = self._run_step(step)
                 if self._collects_rarely and _ran_out_of_memory(answer):
                     self._collects_rarely = False  # the garbage that we let pile up may be the cause
+                    self._write_off_the_session()
                     continue
                 self.answers[position : position + 1] = [(step, answer)]
             position += 1
