@@ -141,6 +141,20 @@ def test_an_answer_under_the_stub_goes_to_the_marker(make):
     assert shown["metadata"]["nbgrader"]["grade_id"] == "why" and "It is the heat." in shown["source"]
 
 
+@pytest.mark.parametrize("further_releases", [0, 1, 2])
+def test_text_that_was_reworded_since_the_handout_is_not_the_students(make, further_releases):
+    lab = make(written(), text("Thatt is all.") | {"id": "end"}, text("Goodbye."))
+    lab.release()
+    blank, annotated = lab.handout(), lab.handout()
+    annotated["cells"][1]["source"] = "Thatt is all. It is the heat."
+    lab.write_source(written(), text("That is all.") | {"id": "end"})
+    for _ in range(further_releases):
+        lab.release()
+    lab.mark(blank=blank, annotated=annotated)
+    assert [lab.row(id)["status"] for id in ("blank", "annotated")] == ["graded", "needs-review"]
+    assert "Thatt" not in json.dumps(lab.ran("blank")) and "Goodbye" not in lab.feedback("blank")
+
+
 def test_a_prompt_inside_a_written_answer_stays(make):
     prompt = "Explain in two sentences why the residuals are not normal."
     lab = make(written(f"{prompt}\n\n### BEGIN SOLUTION\nThey are skewed.\n### END SOLUTION"))

@@ -30,6 +30,7 @@ def test_an_upgraded_course_keeps_its_marks_and_grades_its_old_handouts(old, fir
     old.run("grade", "homework", "in-homework")
     assert (old.totals(), old.totals("homework")) == ({"ana": 2, "ben": 1.75}, {"ana": 10, "ben": 8.5})
     assert {(row["status"], row["notes"]) for name in NAMES for row in old.grades(name).values()} == {("graded", "")}
+    assert "Hint 1" not in (old.root / "feedback/ana/homework/homework.html").read_text()
 
 
 @pytest.mark.slow

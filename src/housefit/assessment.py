@@ -22,6 +22,7 @@ from .pages.autograded import autograded_notebook
 from .repair.identify import Identifier
 from .repair.notebooks import TypedCell, read_cells
 from .repair.rebuild import Rebuilt, rebuild
+from .repair.wordings import wordings_given_out
 from .repair.written_answers import unanswered, with_answers_in_place
 from .results import Mark, Note, Notebook, Output, Step
 from .runner.execution import Execution
@@ -45,7 +46,8 @@ class Assessor:
 
     def __init__(self, assignment: Assignment, runner: Runner, answers: AnswerKey | None = None) -> None:
         self._assignment, self._runner = assignment, runner
-        self._identifiers = [Identifier(master) for master in assignment.masters]
+        wordings = wordings_given_out(assignment.course, assignment.name)
+        self._identifiers = [Identifier(master, wordings) for master in assignment.masters]
         self.answers = answers or answer_key(assignment)
         self.rules = rules_of(self.answers, assignment.course.source(assignment.name))
         self._watched = _without_answers(self.answers.key)

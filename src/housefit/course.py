@@ -196,6 +196,10 @@ class Course:
         """The tests that an assignment's AUTOTEST lines were turned into."""
         return self.root / ".housefit" / "autotests" / name
 
+    def wordings(self, name: str) -> Path:
+        """A digest of each text cell of an assignment's earlier handouts."""
+        return self.root / ".housefit" / "wordings" / name
+
     @property
     def staging(self) -> Path:
         """Where files are written before they are moved into place. It exists while the course is locked."""

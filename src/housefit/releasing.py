@@ -10,6 +10,7 @@ from .handout.contents import handout_zip
 from .handout.listing import listing
 from .nbgrader_settings.loading import setting
 from .release_proof import prove
+from .repair.wordings import remember_wordings
 from .runner.sessions import Runner
 
 
@@ -21,6 +22,7 @@ def release(assignment: Assignment, runner: Runner, anyway: bool = False) -> lis
     if not setting(assignment.config, "GenerateAssignment.no_database"):
         with open_book(assignment) as book:
             sync_cells(book)
+    remember_wordings(course, assignment.name)
     write_folder(folder, proved.files, course.staging)
     packed = handout_zip(assignment, proved.answers, proved.files)
     write_file(course.release_zip(assignment.name), packed, course.staging)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
@@ -11,11 +11,12 @@ from ..masters import Master, MasterCell
 from .notebooks import TypedCell
 from .pictures import INLINE
 from .statements import DEFINITION, essence
+from .wordings import wording_of
 
 
 class Identifier:
-    def __init__(self, master: Master) -> None:
-        self.master = master
+    def __init__(self, master: Master, wordings: Collection[str] = ()) -> None:
+        self.master, self._wordings = master, wordings
         self._by_id: dict[str, int] = {}
         self._by_text: dict[str, list[int]] = defaultdict(list)
         self._by_definition: dict[str, int] = {}
@@ -49,6 +50,10 @@ class Identifier:
             cell.grade_id for cell in self.master.cells if cell.graded or cell.role == "answer"
         }
         return {text for text in texts if not text.startswith("import ") and "YOUR " not in text} | names | ids
+
+    def was_given_out(self, text: str) -> bool:
+        """Whether a text cell of any handout said this."""
+        return wording_of(text) in self._wordings
 
     def _clearly(self, cell: TypedCell, after: int) -> int | None:
         claimed = next((self._by_id[name] for name in cell.ids if name in self._by_id), None)

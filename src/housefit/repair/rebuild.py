@@ -24,7 +24,7 @@ def rebuild(cells: Sequence[TypedCell], identifier: Identifier, data_files: Coll
 
 class _Rebuilder:
     def __init__(self, cells: Sequence[TypedCell], identifier: Identifier, data_files: Collection[str]) -> None:
-        self._ours = identifier.master.cells
+        self._identifier, self._ours = identifier, identifier.master.cells
         self._repairs: dict[str, list[str]] = {}
         self._cells = [self._adapted(cell, data_files) for cell in cells]
         self._found = identifier.identify(self._cells)
@@ -39,8 +39,7 @@ class _Rebuilder:
         self._restore_what_follows(-1)
         for place, (cell, index) in enumerate(zip(self._cells, self._found, strict=True)):
             if index is None:
-                self._add(cell.cell_type, cell.source)
-                self._keep_pictures(cell)
+                self._add_whole(cell)
                 continue
             if place in self._in_place:
                 self._catch_up(index, place)
@@ -60,6 +59,12 @@ class _Rebuilder:
             for text, names in self._repairs.items()
         ]
         return Rebuilt(self._steps, notes, self._pictures)
+
+    def _add_whole(self, cell: TypedCell) -> None:
+        """A cell that is not as we have it now. It is the student's, unless an earlier handout had it."""
+        if cell.cell_type == "code" or cell.pictures or not self._identifier.was_given_out(cell.source):
+            self._add(cell.cell_type, cell.source)
+            self._keep_pictures(cell)
 
     def _keep_pictures(self, cell: TypedCell) -> None:
         """For the step that was just made of it."""
@@ -138,8 +143,7 @@ class _Rebuilder:
         before = after = ""
         if not is_untouched(cell, ours):
             if ours.full["cell_type"] != "code" or (cell.cell_type != "code" and statements(cell.source) is None):
-                self._add(cell.cell_type, cell.source)
-                self._keep_pictures(cell)
+                self._add_whole(cell)
             elif ours.grade_id:
                 before, after = typed_into(cell.source, ours.handout["source"])
                 self._repair("Ran our version, and what was typed into it", index)
