@@ -62,3 +62,12 @@ def test_an_old_assignment_is_pointed_to_the_upgrade_which_keeps_what_it_replace
     assert place(upgraded, "task_cost_lin") < place(upgraded, "ours") < place(upgraded, "cost_lin")
     assert after["solutions/overfitting.py"] == (ROOT / "solutions/overfitting.py").read_bytes()
     assert "up to date" in old.run("upgrade")
+
+
+def test_a_course_with_its_sources_elsewhere_is_upgraded_there(old):
+    (old.root / "source").rename(old.root / "masters")
+    with (old.root / "nbgrader_config.py").open("a") as config:
+        config.write('\nc.CourseDirectory.source_directory = "masters"\n')
+    assert "You had changed" not in old.run("upgrade")
+    assert not (old.root / "source").exists()
+    assert tree(old.root / "masters").keys() == tree(ROOT / "source").keys()

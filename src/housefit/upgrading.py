@@ -38,7 +38,7 @@ def upgrade_course(course: Course) -> list[str]:
         lines += [f"  Kept your own version of these cells: {', '.join(kept)}."] if kept else []
     if backup.exists():
         for name in sorted(set(packaged.assignments()) - released["cells"].keys() - set(course.assignments())):
-            fill_folder(course.root, _lesson_files(packaged, name))
+            _write(course, name, _lesson_files(packaged, name))
             lines.append(f"Added the new lesson {name}.")
         lines.append("Handouts that students already have still grade. For new ones, run: housefit release")
     return lines or ["This course is up to date."]
@@ -53,9 +53,24 @@ def cell_digest(cell: Cell) -> str:
     return digest(f"{float(cell['metadata'].get('nbgrader', {}).get('points', 0))} {''.join(cell['source'])}")
 
 
+def _place(course: Course, name: str, path: str) -> Path:
+    """Where this course keeps what the usual layout has at `path`."""
+    if path.startswith("source/"):
+        return course.source(name) / Path(path).relative_to("source", name)
+    return course.solutions / Path(path).relative_to("solutions")
+
+
+def _write(course: Course, name: str, files: Mapping[str, bytes]) -> None:
+    for path, content in files.items():
+        place = _place(course, name, path)
+        fill_folder(place.parent, {place.name: content})
+
+
 def _old_files(course: Course, name: str) -> dict[str, bytes]:
-    folders = (f"solutions/{name}", f"source/{name}/{SELFCHECK}")
-    return {f"{folder}/{path}": data for folder in folders for path, data in read_folder(course.root / folder).items()}
+    files = {}
+    for folder in (f"solutions/{name}", f"source/{name}/{SELFCHECK}"):
+        files |= {f"{folder}/{path}": data for path, data in read_folder(_place(course, name, folder)).items()}
+    return files
 
 
 def _lesson_files(packaged: Course, name: str) -> dict[str, bytes]:
@@ -67,16 +82,17 @@ def _lesson_files(packaged: Course, name: str) -> dict[str, bytes]:
 def _replace_lesson(course: Course, packaged: Course, name: str, backup: Path, released: Digests) -> list[str]:
     """Gives the cells that were kept. The old rubric goes last, so that after a kill the lesson is upgraded again."""
     path, old = f"source/{name}/{name}.ipynb", _old_files(course, name)
-    theirs = (course.root / path).read_bytes()
+    theirs = _place(course, name, path).read_bytes()
     fill_folder(backup, old | {path: theirs})
     shutil.rmtree(course.solutions / name, ignore_errors=True)
     new = _lesson_files(packaged, name)
     notebook = json.loads(new[path])
     notebook["cells"], kept = _merged(json.loads(theirs)["cells"], notebook["cells"], released)
-    new = {file: data for file, data in new.items() if file in old or not (course.root / file).exists()}  # not the data
-    fill_folder(course.root, new | {path: (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()})
+    # A data file that is there already stays.
+    new = {file: data for file, data in new.items() if file in old or not _place(course, name, file).exists()}
+    _write(course, name, new | {path: (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()})
     for file in sorted(old.keys() - new.keys(), key=lambda file: file.endswith("rubric.py")):
-        (course.root / file).unlink(missing_ok=True)
+        _place(course, name, file).unlink(missing_ok=True)
     return kept
 
 
