@@ -67,7 +67,7 @@ def _write(course: Course, name: str, files: Mapping[str, bytes]) -> None:
 
 
 def _old_files(course: Course, name: str) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for folder in (f"solutions/{name}", f"source/{name}/{SELFCHECK}"):
         files |= {f"{folder}/{path}": data for path, data in read_folder(_place(course, name, folder)).items()}
     return files
