@@ -5,6 +5,7 @@ import json
 import pytest
 from support import HALF_MISSING, NAMES, ROOT, Sandbox, answer_set, cell, handout, place, text, tree
 
+from housefit.files import read_folder
 from housefit.samples import as_file, filled_in
 
 
@@ -70,4 +71,4 @@ def test_a_course_with_its_sources_elsewhere_is_upgraded_there(old):
         config.write('\nc.CourseDirectory.source_directory = "masters"\n')
     assert "You had changed" not in old.run("upgrade")
     assert not (old.root / "source").exists()
-    assert tree(old.root / "masters").keys() == tree(ROOT / "source").keys()
+    assert read_folder(old.root / "masters").keys() == read_folder(ROOT / "source").keys()
