@@ -23,17 +23,31 @@ from housefit.samples import as_file, filled_in
 
 Timings = Iterator[tuple[str, float]]
 
+# Of a hundred students, those whose last answer takes some seconds longer, and the one whose answer never ends.
+DELAYS = {20: "for _ in range(10**8): pass", 70: "for _ in range(10**8): pass", 45: "while True: pass"}
+CELL_SECONDS = 10  # in place of 90, which would only be waited out
+
+
+def class_zip(course: Path, name: str, size: int, seed: int) -> bytes:
+    handout = json.loads((course / "release" / name / f"{name}.ipynb").read_bytes())
+    files = {}
+    for number, cells in enumerate(answer_sheets(name, size, seed), start=1):
+        cells[list(cells)[-1]] += DELAYS.get(number % 100, "")
+        files[f"sample{number}_{number}_9{number}_{name}.ipynb"] = as_file(filled_in(handout, cells))
+    return as_zip(files)
+
 
 def commands(course: Path, name: str, size: int, seed: int) -> Timings:
-    handout = json.loads((course / "release" / name / f"{name}.ipynb").read_bytes())
-    sheets = enumerate(answer_sheets(name, size, seed), start=1)
-    files = {f"sample{n}_{n}_9{n}_{name}.ipynb": as_file(filled_in(handout, cells)) for n, cells in sheets}
-    (course / "class.zip").write_bytes(as_zip(files))
+    (course / "housefit.toml").write_text(f"[limits]\ncell_seconds = {CELL_SECONDS}\n")
+    (course / "class.zip").write_bytes(class_zip(course, name, size, seed))
     rows = "".join(f"Sample {n},{n},A,\n" for n in range(1, size + 1))
     (course / "sheet.csv").write_text(f"Student,ID,Section,{name} (1)\nPoints Possible,,,10\n{rows}")
     yield "grade, nothing handed in", measure(course, f"housefit grade {name}").wall
+    started = time.time()
     first = measure(course, f"housefit grade {name} class.zip")
     yield "grade a Canvas zip", first.wall
+    written = sorted(page.stat().st_mtime for page in course.glob(f"feedback/*/{name}/{name}.html"))
+    yield "  until 95% had their pages", written[size * 95 // 100] - started
     yield "  its peak memory, MB", first.peak_mb
     for label, arguments in {
         "grade it again": f"grade {name} class.zip",
@@ -102,7 +116,7 @@ def without_a_class(course: Path, name: str, seed: int) -> Timings:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["prelab", "homework", "overfitting"])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100, 300, 1000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100, 1000])
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     for name in arguments.names:
