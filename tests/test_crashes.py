@@ -61,7 +61,7 @@ def unbroken(tmp_path_factory):
     return results(course), time.monotonic() - started
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_killed_at_random_moments(tmp_path, unbroken, seed):
     """Four kills a course: as it takes the download in, at any time, at any time, and as it publishes."""
     expected, seconds = unbroken

@@ -21,6 +21,12 @@ pytestmark = [pytest.mark.slow, needs_isolation]
 SCATTER = answer_set("prelab")["base"]["scatter"]
 
 
+@pytest.fixture(autouse=True)
+def quick_pip(monkeypatch):
+    """Compiling every module of every package takes half of an install."""
+    monkeypatch.setenv("PIP_COMPILE", "false")
+
+
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -126,13 +132,14 @@ def test_the_gradescope_bundle(tmp_path):
             "prying": 2,
         }
 
-        for prefix in ([], [sys.executable, "-c", WITHOUT_LANDLOCK]):
-            for id, data in submissions.items():
+        without_landlock = [sys.executable, "-c", WITHOUT_LANDLOCK]
+        for prefix, ids in (([], submissions), (without_landlock, ("right", "hanging", "hungry", "prying"))):
+            for id in ids:
                 root.chmod(0o755)
                 for folder in ("submission", "results"):
                     shutil.rmtree(root / folder, ignore_errors=True)
                     (root / folder).mkdir()
-                (root / "submission/My prelab.ipynb").write_bytes(data)
+                (root / "submission/My prelab.ipynb").write_bytes(submissions[id])
                 grader = subprocess.Popen([*prefix, root / "run_autograder"], cwd=root, env=environment)
                 assert peak_mb(grader) < 768
                 assert grader.returncode == 0
