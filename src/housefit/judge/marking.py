@@ -1,5 +1,6 @@
 """Decides every task of an assignment from the evidence of one finished notebook."""
 
+import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from ..files import digest
 from ..messages import LAST, Search, TrialRequest
 from .keys.answer_key import AnswerKey
 
+log = logging.getLogger("housefit")
 Prober = Callable[[TrialRequest], Trial]
 MOST_VERSIONS = 8
 SEARCH_WORK, NOTEBOOK_SEARCH_WORK = 1_500_000, 3_000_000  # for one task, and for all of a notebook's
@@ -104,6 +106,8 @@ class _Marker:
             )
             if trial.stopped:
                 return
+            if trial.fault:
+                log.error("The search for a wrong line in %s failed:\n%s", task.name, trial.fault)
             if self._is_borne_out(task, trial):
                 judged[task.name] = replace(own, verdict=with_lines(own.verdict, trial.suspects))
 
