@@ -53,6 +53,21 @@ ANSWERS = {
         "plt.hist(df.price[:30])": "data-missing",
         "plt.hist(df.area)": "",
     },
+    "plt.semilogy(df.area, df.price, 'o')": {
+        "df.plot.scatter('area', 'price', logy=True)": None,
+        "plt.loglog(df.area, df.price, '.')": None,
+        "plt.scatter(df.area, df.price)": "other-scale",
+        "plt.semilogx(df.area, df.price, 'o')": "other-scale",
+    },
+    "plt.bar(means.index, means, log=True)": {"means.plot.barh(logx=True)": None, "means.plot.bar()": "other-scale"},
+    "plt.bar(means.index, means, yerr=df.groupby('town').price.std())": {
+        "means.plot.barh(xerr=df.groupby('town').price.std(), capsize=4)": None,
+        "(means / 1000).plot.bar(yerr=df.groupby('town').price.std() / 1000)": None,
+        "sns.barplot(df, x='town', y='price', errorbar='sd', capsize=0.2)": None,
+        "sns.barplot(df, x='town', y='price', errorbar='se')": "error-bars",
+        "means.plot.bar()": "error-bars",
+    },
+    "sns.barplot(df, x='town', y='price')": {"means.plot.bar()": None},  # seaborn's own interval is decoration
     "sns.heatmap(corr)": {
         "plt.imshow(corr); plt.colorbar()": None,
         "plt.pcolormesh(corr)": None,

@@ -71,5 +71,5 @@ def _form_of_plot(task: Task) -> Task:
     def form(layer: Layer) -> Layer:
         return Layer(layer.kind, np.empty((0, 2)), sample=None if layer.sample is None else np.empty(0))
 
-    panels = [replace(panel, layers=[form(layer) for layer in panel.layers]) for panel in task.panels]
+    panels = [replace(panel, layers=[form(layer) for layer in panel.layers], error_bars=None) for panel in task.panels]
     return replace(task, panels=panels, digests=digests_of(task.panels), mistakes=[], form_only=True)
