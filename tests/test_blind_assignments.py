@@ -1,4 +1,4 @@
-"""Three assignments that were written from the manual alone, with model-labelled answers."""
+"""Assignments that were written from the manual alone, with model-labelled answers."""
 
 import tomllib
 from functools import cache
