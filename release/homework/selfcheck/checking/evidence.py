@@ -86,6 +86,8 @@ class Panel(Record):
     bars_stand: Literal["apart", "stacked", "over each other"] = "apart"
     groups: int = 1  # how many looks its markers have
     neighbours: int = 0  # the other panels of its figure
+    scales: list[str] = field(default_factory=lambda: ["linear", "linear"])  # of x and y, as Matplotlib names them
+    error_bars: np.ndarray | None = None  # a row for each: its lower and its upper end
 
     @property
     def series(self) -> list[Layer]:
@@ -166,3 +168,4 @@ class Trial(Record):
     deprecation: str = ""
     stopped: Failure | None = None
     suspects: list[Suspect] = field(default_factory=list)  # from a search, whose outcomes are the changed version's
+    fault: str = ""  # an error of our own, in a search

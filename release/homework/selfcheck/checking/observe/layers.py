@@ -22,6 +22,7 @@ from .looks import Legend, how_bars_stand
 
 MOST_LAYERS = 6_000  # a panel: room for a table drawn a point at a time
 MOST_POINTS = 50_000  # a layer; a longer one is thinned evenly
+MOST_ERROR_BARS = 500
 MOST_NUMBERS_A_FIGURE = 600_000
 NOT_DRAWN = (None, "None", "none", "", " ")
 
@@ -64,8 +65,17 @@ def read_figure(figure: Figure) -> list[Panel]:
         panel.has_shapes = any(not isinstance(each, PathCollection) for each in (*axes.collections, *axes.patches))
         panel.bars_stand, panel.neighbours = how_bars_stand(axes), len(everywhere) - 1
         panel.groups = len({look for layer in kept if layer.looks is not None for look in np.unique(layer.looks)})
+        panel.scales, panel.error_bars = [axes.get_xscale(), axes.get_yscale()], _error_bars(axes)
         panels.append(panel)
     return panels
+
+
+def _error_bars(axes: Axes) -> np.ndarray | None:
+    sets = [each for bars in axes.containers if isinstance(bars, ErrorbarContainer) for each in bars.lines[2]]
+    strokes = [_floats(stroke) for each in sets for stroke in each.get_segments()[:MOST_ERROR_BARS]]
+    ends = [np.sort(stroke[:, np.ptp(stroke, axis=0).argmax()]) for stroke in strokes if len(stroke) == 2]
+    ends = [each for each in ends if each[0] < each[1]]
+    return np.array(ends[:MOST_ERROR_BARS]) if ends else None
 
 
 def _share_a_frame(axes: Any, other: Any) -> bool:

@@ -209,6 +209,8 @@ def digests_of(panels: Sequence[Panel]) -> list[str]:
         layers = [layer for layer in panel.layers if layer.kind != "markers"]
         if markers := [layer.finite for layer in panel.layers if layer.kind == "markers"]:
             layers.append(Layer("markers", np.vstack(markers)))
+        if panel.error_bars is not None:
+            layers.append(Layer("line", panel.error_bars))
         for layer in layers:
             rows = [" ".join(f"{number + 0.0:.5g}" for number in row) for row in layer.points.tolist()]
             if layer.kind in ("bars", "steps") and layer.sample is None and layer.labels:

@@ -1,5 +1,6 @@
 """The verdicts on a live notebook as it stands now, whatever order its cells were run in."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -54,6 +55,8 @@ class LiveVerdicts:
 
         with self._as_it_stands({}):
             trial = find_lines(set_up)
+        if trial.fault:
+            logging.getLogger(__name__).debug("The search for a wrong line failed:\n%s", trial.fault)
         self._work_left -= sum(work - bench.left for bench in benches)
         if trial.suspects and judge_function(self._key, task, trial, self._history, self._rules).state == "right":
             return with_lines(verdict, trial.suspects)

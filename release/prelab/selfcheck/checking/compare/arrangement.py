@@ -7,11 +7,12 @@ import numpy as np
 
 from ..evidence import Panel
 from ..key import Options
-from .known_points import KnownPoints
+from .known_points import NO_POINTS, KnownPoints
 from .layers import Fit, family, fit, tidy_label
 from .verdicts import Verdict, wrong
 
 MOST_GROUPS = 12  # with more looks than this, colour stands for a number
+MOST_STROKES, POINTS_WITH_CAPS = 500, 6
 DRAWN_APART = wrong("Everything is drawn, but not in one figure. Draw it all before `plt.show()`.", "drawn-apart")
 STANDING = {"apart": "side by side", "stacked": "stacked", "over each other": "drawn over each other"}
 
@@ -20,13 +21,13 @@ def fault_in_arrangement(wanted: Sequence[Panel], drawn: Sequence[Panel], option
     """The task's text may or may not have asked for the reference's layout, so by default a person decides."""
     if any(_has_swapped_names(home, panel, options) for home in wanted for panel in drawn):
         return wrong("The data is right, but the legend gives each part another part's name.", "legend-swapped")
-    fault = next(_faults(wanted, drawn), None) if options.same_layout is not False else None
+    fault = next(_faults(wanted, drawn, options), None) if options.same_layout is not False else None
     if fault and options.same_layout is None:
         return replace(fault, review=f"{fault.message.removesuffix('.')}. Does the task ask for that?")
     return fault
 
 
-def _faults(wanted: Sequence[Panel], drawn: Sequence[Panel]) -> Iterator[Verdict]:
+def _faults(wanted: Sequence[Panel], drawn: Sequence[Panel], options: Options) -> Iterator[Verdict]:
     for home in wanted:
         if 1 < home.groups <= MOST_GROUPS and not _shows_the_groups(home, drawn):
             yield wrong("The points are right, but their colours do not show the expected groups.", "groups-not-shown")
@@ -37,9 +38,39 @@ def _faults(wanted: Sequence[Panel], drawn: Sequence[Panel]) -> Iterator[Verdict
         if is_a_chart and standings and home.bars_stand not in standings:
             seen, expected = STANDING[standings[0]], STANDING[home.bars_stand]
             yield wrong(f"The bars are right, but they are {seen} and not {expected}.", "bars-arranged-otherwise")
+        if not options.any_units and not any(_has_the_scales(home, panel) for panel in drawn):
+            scales = f"a {home.scales[0]} scale across and a {home.scales[1]} scale up"
+            yield wrong(f"The data is right, but it is not drawn with {scales}.", "other-scale")
+        if home.error_bars is not None and not _shows_error_bars(home.error_bars, drawn):
+            yield wrong("The values are right, but their error bars are missing or have other lengths.", "error-bars")
     panels = min(len(wanted), 1 + max(home.neighbours for home in wanted))
     if max(panel.neighbours for panel in drawn) + 1 < panels:
         yield wrong(f"The data is right, but it is not in {panels} panels of one figure.", "panels-missing")
+
+
+def _has_the_scales(home: Panel, panel: Panel) -> bool:
+    """Where the reference is linear, any scale will do."""
+    may_be_turned = all(layer.kind in ("bars", "steps", "boxes") for layer in home.layers)
+    for scales in (panel.scales, panel.scales[::-1]) if may_be_turned else (panel.scales,):
+        if all(wanted in ("linear", own) for wanted, own in zip(home.scales, scales, strict=True)):
+            return True
+    return False
+
+
+def _shows_error_bars(wanted: np.ndarray, drawn: Sequence[Panel]) -> bool:
+    """seaborn draws each as a line of its own, which may have caps."""
+    ends = [NO_POINTS]
+    for panel in drawn:
+        if panel.error_bars is not None:
+            ends.append(panel.error_bars)
+        for layer in panel.series[:MOST_STROKES]:
+            if layer.joined and 1 < len(layer.finite) <= POINTS_WITH_CAPS:
+                ends.append(np.column_stack([layer.finite.min(axis=0), layer.finite.max(axis=0)]))
+    own, reach = np.vstack(ends), 0.01 * np.ptp(wanted, axis=1).max()
+    for factor in 10.0 ** np.arange(-6, 7):  # other units
+        if all((abs(own * factor - bar) <= reach).all(axis=1).any() for bar in wanted):
+            return True
+    return False
 
 
 def _has_all_lines(home: Panel, panel: Panel) -> bool:

@@ -1,6 +1,6 @@
 """The search for one change, or two, after which a function passes every case."""
 
-import logging
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,7 +19,6 @@ LEAST_YES_OR_NO_CASES, LEAST_CASES_FOR_TWO = 6, 12
 MOST_DEPTH = 300
 MOST_LEADS = 8  # first changes that are given a second
 LISTING_WORK = 30  # for each change
-log = logging.getLogger(__name__)
 RANKS = {kind: rank for rank, kind in enumerate(HINTS)}
 
 
@@ -40,9 +39,10 @@ def find_lines(set_up: Callable[[], Bench]) -> Trial:
     try:
         with quietly(), depth_limited(MOST_DEPTH):
             return _find(set_up())
-    except (Exception, Refused):  # a notebook may hold anything, and a line is only a help
-        log.debug("The search for a wrong line gave up", exc_info=True)
+    except (Refused, Spent):  # its code is more than a sandbox allows, or the work allowed ran out in setting up
         return Trial()
+    except Exception:  # a line is only a help, so the verdict stands without it
+        return Trial(fault=traceback.format_exc(limit=-3))
 
 
 def _find(bench: Bench) -> Trial:
