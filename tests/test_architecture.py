@@ -11,7 +11,7 @@ ENGINE = ROOT / "src" / "housefit"
 FLOORS = [
     {"checking"},
     {"errors", "files", "modules", "results", "course", "messages", "stand_ins", "libraries", "environment"}
-    | {"nbgrader_settings"},
+    | {"nbgrader_settings", "child_command"},
     {"screening", "similarity", "generation"},
     {"masters"},
     {"assignment", "times", "archives"},

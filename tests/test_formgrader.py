@@ -1,6 +1,7 @@
 """Adopting housefit in an nbgrader course, and what Formgrader's buttons then show."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -9,6 +10,8 @@ from plain_course import SIMPLE, PlainCourse, written
 from support import ACTIVATED, needs_isolation
 
 from housefit import adopting
+from housefit.child_command import run_housefit
+from housefit.desk.desk import Desk
 from housefit.errors import HousefitError
 
 # The buttons call these methods, and show what they return.
@@ -58,6 +61,27 @@ def test_a_course_that_cannot_be_read_is_not_adopted(tmp_path):
     with pytest.raises(HousefitError, match="source/lab/lab.ipynb: housefit grades Python notebooks, and this is R"):
         adopt(lab)
     assert (tmp_path / "nbgrader_config.py").read_bytes() == b""
+
+
+@pytest.mark.slow
+def test_a_failure_is_told_from_no_mark_whatever_is_printed(tmp_path):
+    lab = PlainCourse(tmp_path, None)
+    lab.put("submitted/pdf/lab", {"housefit: lab.pdf": "%PDF-1.4"})
+    done = run_housefit(["grade", "--no-isolation", "lab"], lab.root)
+    assert (done.status, done.failure) == (1, None) and "housefit: lab.pdf" in done.output
+
+    lab.put(".", {"nbgrader_config.py": "c.CourseDirectory.feedback_directory = 'taken'", "taken": "by a file"})
+    done = run_housefit(["feedback", "lab"], lab.root)
+    assert done.status == 1 and "Nothing is lost" in done.failure
+
+
+def test_a_command_that_cannot_start_or_is_killed_has_failed(tmp_path):
+    lab = PlainCourse(tmp_path, None)
+    assert "invalid choice: 'garde'" in run_housefit(["garde"], lab.root).failure
+    desk = Desk(lab.root, no_isolation=True)
+    lab.put(".", {"nbgrader_config.py": f"import os\nif os.getpid() != {os.getpid()}: os.kill(os.getpid(), 9)"})
+    with pytest.raises(HousefitError, match="It could not be graded: housefit was stopped by signal 9"):
+        desk.grade("lab", ["ana"])
 
 
 @pytest.mark.slow

@@ -24,19 +24,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that students' code needs
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not stop a run
+    from ..child_command import take_ending_file, write_ending
     from . import class_commands, course_commands
 
     command = (vars(class_commands) | vars(course_commands))[arguments.command]
     _set_up_log(arguments.debug)
+    ending_file, failure = take_ending_file(), None
     try:
-        return int(command(arguments) or 0)
+        status = int(command(arguments) or 0)
     except KeyboardInterrupt:
-        print("\nStopped. Run the same command again to carry on.", file=sys.stderr)
-        return 130
+        failure, status = "Stopped. Run the same command again to carry on.", 130
+        print(f"\n{failure}", file=sys.stderr)
     except Exception as error:
         if arguments.debug:
             print(getattr(error, "details", ""), traceback.format_exc(), sep="\n", file=sys.stderr)
-        return _explain(error, arguments.debug)
+        failure, status = _explain(error, arguments.debug)
+        print(f"housefit: {failure}", file=sys.stderr)
+    write_ending(ending_file, failure)
+    return status
 
 
 def _set_up_log(debug: bool) -> None:
@@ -49,7 +54,8 @@ def _set_up_log(debug: bool) -> None:
     log.setLevel(logging.DEBUG if debug else logging.ERROR)
 
 
-def _explain(error: Exception, debug: bool) -> int:
+def _explain(error: Exception, debug: bool) -> tuple[str, int]:
+    """What to say, and the exit status."""
     cause = getattr(error, "orig", error)  # SQLAlchemy wraps the database's errors
     status = 1
     if isinstance(error, HousefitError):
@@ -59,5 +65,4 @@ def _explain(error: Exception, debug: bool) -> int:
         text = f"{where}{cause}. Nothing is lost: fix that and run the same command again."
     else:
         text = f"a fault of housefit's own: {error!r}." + ("" if debug else " Run it again with --debug to see where.")
-    print(f"housefit: {text}", file=sys.stderr)
-    return status
+    return text, status

@@ -1,7 +1,5 @@
 """The desk's hold on a course: it keeps each class in memory, and makes every change under the course's lock."""
 
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +13,7 @@ from sqlalchemy import Engine, NullPool, create_engine, make_url
 from sqlalchemy.orm import Session
 
 from ..assignment import Assignment
+from ..child_command import run_housefit
 from ..comparing import stored_pairs
 from ..course import SETTINGS, Course
 from ..errors import Busy, HousefitError
@@ -96,14 +95,13 @@ class Desk:
         return number
 
     def grade(self, name: str, students: Sequence[str]) -> None:
-        """In a new process, because the runner must not fork inside Jupyter's threads."""
-        command = [sys.executable, "-P", "-m", "housefit", "grade", *(f"--student={id}" for id in students)]
+        """Getting no mark is not a failure: the student's page says why."""
+        arguments = ["grade", *(f"--student={id}" for id in students)]
         if self._no_isolation:
-            command.append("--no-isolation")
-        done = subprocess.run([*command, "--", name], cwd=self.course.root, capture_output=True, text=True)
-        _, has_failed, why = done.stderr.rpartition("housefit: ")
-        if done.returncode and has_failed:
-            raise HousefitError(f"It could not be graded: {why.strip()}")
+            arguments.append("--no-isolation")
+        done = run_housefit([*arguments, "--", name], self.course.root)
+        if done.failure is not None:
+            raise HousefitError(f"It could not be graded: {done.failure}")
 
     @contextmanager
     def locked(self, waits: bool = True) -> Iterator[None]:

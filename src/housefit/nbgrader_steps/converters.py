@@ -7,8 +7,6 @@ they would come too late: nbgrader deletes its output first, and again on any fa
 No class here may have a converter's name, or traitlets would give it that converter's settings.
 """
 
-import subprocess
-import sys
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,6 +14,7 @@ from typing import Any, NoReturn
 from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
 
+from ..child_command import Finished, run_housefit
 from ..course import Course
 from ..errors import HousefitError
 from ..nbgrader_settings.loading import STEPS
@@ -43,9 +42,8 @@ class Step(Exporter):
     def arguments(self, name: str) -> list[str]:
         raise NotImplementedError
 
-    def explain(self, name: str, status: int, said: str) -> str:
-        """What to show for a command that failed."""
-        return said
+    def check(self, name: str, done: Finished) -> None:
+        """Fail if a command that ran to its end did not do what was asked."""
 
     def fail(self, message: str) -> NoReturn:
         self.converter.log.error("%s", message)
@@ -71,13 +69,11 @@ class Step(Exporter):
         return names
 
     def _run(self, name: str) -> None:
-        # A new process, because Formgrader calls this inside the threaded Jupyter server.
-        command = [sys.executable, "-P", "-m", "housefit", *self.arguments(name), "--", name]
-        done = subprocess.run(command, cwd=self.course.root, capture_output=True, text=True, check=False)
-        said = (done.stdout + done.stderr).strip()
-        if done.returncode:
-            self.fail(self.explain(name, done.returncode, said))
-        self.converter.log.info("%s", said)
+        done = run_housefit([*self.arguments(name), "--", name], self.course.root)
+        if done.failure is not None:
+            self.fail(done.failure)
+        self.check(name, done)
+        self.converter.log.info("%s", done.output)
 
 
 class ReleaseStep(Step):
@@ -97,12 +93,11 @@ class AutogradeStep(Step):
             arguments.append("--force")
         return arguments
 
-    def explain(self, name: str, status: int, said: str) -> str:
-        """A run that went to its end has failed only for those who got no mark."""
-        if status != 1 or "housefit: " in said:
-            return said
-        unmarked = unmarked_students(self.course, name)
-        return "\n".join(f"No mark for {id}: {unmarked[id]}" for id in self._chosen(name) if id in unmarked) or said
+    def check(self, name: str, done: Finished) -> None:
+        if done.status:
+            unmarked = unmarked_students(self.course, name)
+            lines = [f"No mark for {id}: {unmarked[id]}" for id in self._chosen(name) if id in unmarked]
+            self.fail("\n".join(lines) or done.output)
 
     def _chosen(self, name: str) -> list[str]:
         where = self.converter.coursedir
