@@ -1,8 +1,9 @@
-"""Keeps tracebacks out of Formgrader's dialogs, where the log already says what is wrong.
+"""Keeps Formgrader's dialogs to what the button has to say: no traceback, and nothing else of the server's log.
 
 nbgrader has no setting for this. Every button goes through `capture_log`, so that is wrapped.
 """
 
+import logging
 from typing import Any
 
 from nbgrader import utils
@@ -11,7 +12,6 @@ from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 
 from .converters import Step
-from .exchange import ReleaseGradedFeedback
 
 
 def keep_dialogs_short() -> None:
@@ -19,19 +19,25 @@ def keep_dialogs_short() -> None:
 
 
 def _capture_log(app: Any, *arguments: Any) -> dict[str, Any]:
-    is_step = issubclass(getattr(app, "exporter_class", object), Step)
-    if not is_step and not isinstance(app, ReleaseGradedFeedback):
-        return dict(utils.capture_log(app, *arguments))
-    if is_step:
+    # A dialog shows all that reaches the app's logger, which would be the whole server's.
+    app.log = logging.getLogger(app.log.name).getChild("button")
+    app.log.setLevel(logging.INFO)
+    explained: tuple[type[Exception], ...] = (ExchangeError,)
+    if issubclass(getattr(app, "exporter_class", object), Step):
+        explained += (NbGraderException,)
         # nbgrader would give up on a folder with no .ipynb file. Our steps look inside, and say what is there.
         app.init_notebooks = lambda: None
-    start, explained = app.start, []
+    start, failures = app.start, []
 
     def start_and_note_failure() -> None:
         try:
             start()
-        except (NbGraderException, ExchangeError) as error:
-            explained.append(error)
+        except explained as error:
+            failures.append(error)
 
     app.start = start_and_note_failure
-    return {**utils.capture_log(app, *arguments), **({"success": False} if explained else {})}
+    result = dict(utils.capture_log(app, *arguments))
+    if failures:
+        result["success"] = False
+        result.setdefault("log", str(failures[0]))  # another exchange may raise without logging
+    return result
