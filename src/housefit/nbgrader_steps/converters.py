@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nbconvert.exporters import Exporter
+from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import NbGraderException
 
 from ..child_command import Finished, run_housefit
 from ..course import Course
 from ..errors import HousefitError
 from ..nbgrader_settings.loading import STEPS
-from .unmarked import unmarked_students
+from .totals import read_totals, unmarked_students
 
 # Of nbgrader's command line, what is passed on or changes nothing. housefit reads the rest from the config file.
 OPTIONS = {
@@ -44,6 +45,10 @@ class Step(Exporter):
 
     def check(self, name: str, done: Finished) -> None:
         """Fail if a command that ran to its end did not do what was asked."""
+
+    def summary(self, name: str, done: Finished) -> str:
+        """For Formgrader's dialog. nbgrader's command line shows all of the output."""
+        return done.output
 
     def fail(self, message: str) -> NoReturn:
         self.converter.log.error("%s", message)
@@ -73,7 +78,13 @@ class Step(Exporter):
         if done.failure is not None:
             self.fail(done.failure)
         self.check(name, done)
-        self.converter.log.info("%s", done.output)
+        is_button = isinstance(self.converter.parent, NbGraderAPI)
+        self.converter.log.info("%s", self.summary(name, done) if is_button else done.output)
+
+    def _chosen(self, name: str) -> list[str]:
+        where = self.converter.coursedir
+        matching = [id for id in self.course.layout.students("submitted", name) if fnmatch(id, where.student_id)]
+        return [id for id in matching if id not in where.student_id_exclude.split(",")]
 
 
 class ReleaseStep(Step):
@@ -99,12 +110,30 @@ class AutogradeStep(Step):
             lines = [f"No mark for {id}: {unmarked[id]}" for id in self._chosen(name) if id in unmarked]
             self.fail("\n".join(lines) or done.output)
 
-    def _chosen(self, name: str) -> list[str]:
-        where = self.converter.coursedir
-        matching = [id for id in self.course.layout.students("submitted", name) if fnmatch(id, where.student_id)]
-        return [id for id in matching if id not in where.student_id_exclude.split(",")]
+    def summary(self, name: str, done: Finished) -> str:
+        chosen, lines = self._chosen(name), []
+        for id, total in read_totals(self.course, name).items():
+            if id in chosen and total.points is not None:
+                lines.append(f"{id}: {total.points:g} / {total.maximum:g}. {total.notes}".strip())
+        return "\n".join(lines) or done.output
 
 
 class FeedbackStep(Step):
     def arguments(self, name: str) -> list[str]:
         return ["feedback"]
+
+    def check(self, name: str, done: Finished) -> None:
+        """A page that only says "No mark yet" is not the feedback that was asked for."""
+        chosen, unmarked = self._chosen(name), unmarked_students(self.course, name)
+        if len(chosen) == 1 and chosen[0] in unmarked:
+            self.fail(f"No mark for {chosen[0]}: {unmarked[chosen[0]]}")
+        if chosen and all(id in unmarked for id in chosen):
+            self.fail(f"Nobody has a mark for {name} yet. Autograde first, or run: housefit grade {name}")
+
+    def summary(self, name: str, done: Finished) -> str:
+        chosen, unmarked = self._chosen(name), unmarked_students(self.course, name)
+        waiting = [id for id in chosen if id in unmarked]
+        line = f"The feedback of {len(chosen) - len(waiting)} of {len(chosen)} is ready."
+        if waiting:
+            line += f" No mark yet: {', '.join(waiting)}."
+        return line

@@ -8,7 +8,7 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 
 from ..course import Course
 from ..errors import HousefitError
-from .unmarked import unmarked_students
+from .totals import unmarked_students
 
 RECEIPT = ("timestamp.txt", "submission_secret.txt")  # by these, the exchange knows whose feedback it is
 
