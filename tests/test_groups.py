@@ -1,5 +1,7 @@
 """A group has one hand-in, one run and one mark."""
 
+from itertools import permutations
+
 import pytest
 from office import canvas_sheet, moodle, table, work, worksheet
 
@@ -161,3 +163,36 @@ def test_groups_can_be_taken_back(office):
 def test_unclear_groups_are_refused(office, groups, cause):
     with pytest.raises(HousefitError, match=cause):
         office.grade({"ana.ipynb": work(1)}, groups=groups)
+
+
+def in_order(office, order, **sources):
+    """Import the sources in the steps that `order` lists. Gives the totals by name."""
+    for step in order.split():
+        office.grade(**{name: sources[name] for name in step.split("+")})
+    assert office.flagged() == {}
+    return sorted((each.student.name, each.total) for each in office.outcome.standings)
+
+
+ORDERS = [" ".join(order) for order in permutations(["files", "roster", "groups"])] + ["files+roster+groups"]
+CLASS = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben"), ("Sample, Cy", 15, "cy"))
+ANA_AND_BEN = [("Sample, Ana", 5), ("Sample, Ben", 5), ("Sample, Cy", None)]
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("title", ["student", "Login"])
+def test_members_under_the_ids_that_a_canvas_download_gives(office, order, title):
+    groups = f"{title},group\nsampleana_13,A\nsampleben_14,A\n"
+    files = {"sampleana_13_502_a.ipynb": work(5)}
+    assert in_order(office, order, files=files, roster=CLASS, groups=groups) == ANA_AND_BEN
+
+
+def test_a_login_that_only_looks_like_a_canvas_downloads_id(office):
+    office.grade({"sampleana_13_502_a.ipynb": work(5)}, roster=CLASS)
+    totals = office.grade(groups="login,group\nother_13,A\nben,A\n")
+    assert totals == {"ana": 5, "ben": None, "cy": None, "other_13": None}
+
+
+def test_members_under_the_ids_in_grades_csv(office):
+    office.grade({moodle("Ana Sample", 7): work(1), moodle("Cy Sample", 9): work(2)})
+    office.grade(roster="login,name\nana,Ana Sample\nben,Ben Sample\ncy,Cy Sample\n")
+    assert office.grade(groups="id,group\nana-sample,A\nben,A\n") == {"ana-sample": 1, "ben": 1, "cy-sample": 2}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import HousefitError
-from ..lms.identity import Identity, Key, Kind
+from ..lms.identity import Identity, Key, Kind, squashed
 from ..lms.rosters import Listed
 
 # The kinds that it may be, each with the title that would say so.
@@ -22,7 +22,7 @@ def with_known_kind(sheet: str, rows: Sequence[Listed], people: Iterable[Identit
     for row in rows:
         for kind in TITLES:
             holder = holders.get(Key(kind, row.bare_id))
-            if holder and _names_agree(row, holder):
+            if holder and names_agree(row.who, holder, row.bare_id):
                 found[kind][row.bare_id] = holder
     best = max(TITLES, key=lambda kind: len(found[kind]))
     if not found[best]:
@@ -51,13 +51,14 @@ def _names(row: Listed) -> Identity:
     return Identity(names=tuple(name for name in row.who.names if name.casefold() != row.bare_id))
 
 
-def _names_agree(row: Listed, person: Identity) -> bool:
-    ours, theirs = _names(row).loose_names, person.loose_names
+def names_agree(one: Identity, other: Identity, id: str) -> bool:
+    """Whether they could be one student. A name that is only the id again says nothing."""
+    ours, theirs = (who.loose_names - {squashed(id)} for who in (one, other))
     return not ours or not theirs or bool(ours & theirs)
 
 
 def _as_kind(row: Listed, kind: Kind, holder: Identity | None) -> Identity:
-    fits = _names_agree(row, holder) if holder else row.bare_id.isdigit()
+    fits = names_agree(row.who, holder, row.bare_id) if holder else row.bare_id.isdigit()
     if not fits:
         return row.who
     others = [key for key in row.who.keys if key.value != row.bare_id]

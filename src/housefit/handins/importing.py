@@ -19,6 +19,7 @@ from .bare_ids import with_known_kind
 from .counting import Counting
 from .examiner import Examiner
 from .history import Draft, History
+from .own_ids import CanvasIds, with_own_ids
 from .participants import assignment_of, download_scope, downloaded_scopes, in_scope, numberings, worksheet_scope
 from .records import Import, Origin, SheetRow
 from .register import Register
@@ -142,7 +143,9 @@ class _Importer:
 
     def _enrol_sheet(self, sheet: str, rows: Sequence[Listed], known: Sequence[Identity]) -> tuple[list[str], str]:
         """The id of each row, and the assignment that the sheet is about."""
-        students = with_known_kind(sheet, rows, [*known, *self._register.people.values()])
+        everyone = [*known, *self._register.people.values()]
+        students = list(map(CanvasIds(everyone).read, with_known_kind(sheet, rows, everyone)))
+        students = with_own_ids(rows, students, self._register.people)
         records = list(dict.fromkeys(students))
         scope = worksheet_scope(records, self._assignment.name, numberings(reversed(known)), self._downloaded)
         ids = dict(zip(records, self._enrol([in_scope(who, scope) for who in records], sheet), strict=True))

@@ -10,6 +10,7 @@ from ..lms.identity import Identity, Key, Kind, squashed
 from ..results import Student
 from .history import History
 from .matching import Match, match_all
+from .own_ids import CanvasIds
 from .participants import assignment_of
 
 NEW = "new"  # what `--who` takes for a student whom the course does not know
@@ -69,7 +70,10 @@ class Register:
             # Said again with a later import, "new" must not make yet another student.
             if id != NEW or not any(set(who.keys) & set(person.keys) for person in self.people.values()):
                 settled[place] = Match(None if id == NEW else id, proven=True)
-        return match_all(records, self.people, settled)
+        # These records may show what an earlier sheet meant.
+        canvas_ids = CanvasIds([*self.people.values(), *records])
+        people = {id: canvas_ids.read(who) for id, who in self.people.items()}
+        return match_all(list(map(canvas_ids.read, records)), people, settled)
 
     def refuse_doubts(self, records: Sequence[Identity], matches: Sequence[Match], source: str) -> None:
         doubts = [(who, match) for who, match in zip(records, matches, strict=True) if match.candidates]

@@ -16,6 +16,7 @@ class Kind(StrEnum):
     LOGIN = "login"
     EMAIL = "email"
     FILE = "file"  # the name of a plain file or folder
+    OWN = "own"  # the id that housefit gave, copied into a sheet. It has no rank, so it sets nobody apart
 
 
 # Strongest first. Records that differ in a stronger key are two people, whatever else matches.
