@@ -85,10 +85,12 @@ def test_one_word_under_student_may_be_a_name(office):
     assert totals == {"ana": 1, "ben": 1}
 
 
-def test_bare_ids_that_fit_in_two_ways_are_refused(office):
+@pytest.mark.parametrize("ids", [(1, 2), (4, 5)])
+def test_bare_ids_that_fit_in_two_ways_are_refused(office, ids):
+    office.grade(roster=canvas_sheet(("Sample, Dee", 4, "dee"), ("Sample, Eli", 6, "5")))
     office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))
     with pytest.raises(HousefitError, match=r"Username.*Canvas user id"):
-        office.grade(groups="id,group\n1,A\n2,A\n")
+        office.grade(groups=table(["id", "group"], *([id, "A"] for id in ids)))
 
 
 def test_bare_ids_that_fit_one_student_in_two_ways(office):
@@ -196,3 +198,31 @@ def test_members_under_the_ids_in_grades_csv(office):
     office.grade({moodle("Ana Sample", 7): work(1), moodle("Cy Sample", 9): work(2)})
     office.grade(roster="login,name\nana,Ana Sample\nben,Ben Sample\ncy,Cy Sample\n")
     assert office.grade(groups="id,group\nana-sample,A\nben,A\n") == {"ana-sample": 1, "ben": 1, "cy-sample": 2}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("ben", ["ben", "13"])
+def test_canvas_user_ids_under_a_bare_title(office, order, ben):
+    roster = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, ben), ("Sample, Cy", 15, "cy"))
+    files = {"sampleana_13_502_a.ipynb": work(5)}
+    assert in_order(office, order, files=files, roster=roster, groups="id,group\n13,A\n14,A\n") == ANA_AND_BEN
+
+
+@pytest.mark.parametrize("title", ["id", "student", "user_id"])
+def test_an_export_settles_the_kind_of_earlier_bare_ids(office, title):
+    office.grade(groups=f"{title},group\n13,A\n14,A\n16,A\n")
+    office.grade({"a_13_502_a.ipynb": work(5)})
+    sheet = canvas_sheet(("Sample, Ana", 13, "ana"), ("Sample, Ben", 14, "ben"), ("Sample, Cy", 15, "16"))
+    assert [row["ID"] for row in office.export(sheet)[0][1:]] == ["13", "14"]
+
+
+def test_earlier_bare_ids_may_turn_out_to_be_logins(office):
+    roster = canvas_sheet(("Sample, Ana", 14, "13"), ("Sample, Ben", 21, "14"), ("Sample, Cy", 22, "cy"))
+    files, groups = {"sampleana_14_502_a.ipynb": work(5)}, "id,group\n13,A\n14,A\n"
+    assert in_order(office, "groups files+roster", files=files, roster=roster, groups=groups) == ANA_AND_BEN
+
+
+def test_earlier_bare_ids_that_fit_in_two_ways_are_refused(office):
+    office.grade(groups="id,group\n1,A\n2,A\n")
+    with pytest.raises(HousefitError, match=r"Username.*Canvas user id.*undo"):
+        office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))

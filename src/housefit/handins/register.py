@@ -8,6 +8,7 @@ from itertools import count
 from ..errors import HousefitError
 from ..lms.identity import Identity, Key, Kind, squashed
 from ..results import Student
+from .bare_ids import with_later_kinds
 from .history import History
 from .matching import Match, match_all
 from .own_ids import CanvasIds
@@ -22,11 +23,13 @@ class Register:
     def __init__(self, history: History) -> None:
         self.people: dict[str, Identity] = {}
         self.listed: set[str] = set()  # on the roster, and so expected to hand in
+        self._bare_columns: list[dict[str, str]] = []  # for each sheet whose ids had no kind: our ids by those
         for record in history.everything:
             if record.groups:
                 self.recognise_teams(record.assignment, record.groups)
             for id, who in record.people.items():
                 self.learn(id, who)
+            self._note_bare_ids(record.people)
             for attempt in record.attempts:
                 self.people.setdefault(attempt.student, Identity())
             if record.roster is not None:
@@ -36,6 +39,11 @@ class Register:
     def learn(self, id: str, who: Identity) -> None:
         if self.people.get(id) != who:
             self.people[id] = self.people.get(id, Identity()).merged(who)
+
+    def _note_bare_ids(self, people: Mapping[str, Identity]) -> None:
+        column = {bare_id: id for id, who in people.items() for bare_id in who.values(Kind.BARE)}
+        if column and column not in self._bare_columns:
+            self._bare_columns.append(column)
 
     def recognise_teams(self, assignment: str, groups: Mapping[str, Sequence[str]]) -> None:
         """A Moodle team looks like a student until a worksheet shows that its name is a group's."""
@@ -72,7 +80,8 @@ class Register:
                 settled[place] = Match(None if id == NEW else id, proven=True)
         # These records may show what an earlier sheet meant.
         canvas_ids = CanvasIds([*self.people.values(), *records])
-        people = {id: canvas_ids.read(who) for id, who in self.people.items()}
+        people = with_later_kinds(self.people, self._bare_columns, records)
+        people = {id: canvas_ids.read(who) for id, who in people.items()}
         return match_all(list(map(canvas_ids.read, records)), people, settled)
 
     def refuse_doubts(self, records: Sequence[Identity], matches: Sequence[Match], source: str) -> None:
@@ -99,6 +108,7 @@ class Register:
             used.add(id.casefold())
             self.learn(id, who)
             ids.append(id)
+        self._note_bare_ids(dict(zip(ids, records, strict=True)))
         return ids
 
     def named(self, text: str) -> str | None:

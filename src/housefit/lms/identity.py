@@ -15,6 +15,7 @@ class Kind(StrEnum):
     NUMBER = "number"  # the institution's student number
     LOGIN = "login"
     EMAIL = "email"
+    BARE = "bare"  # digits under a title such as `id`, which may be any of Canvas's user id, a number and a login
     FILE = "file"  # the name of a plain file or folder
     OWN = "own"  # the id that housefit gave, copied into a sheet. It has no rank, so it sets nobody apart
 
@@ -22,7 +23,7 @@ class Kind(StrEnum):
 # Strongest first. Records that differ in a stronger key are two people, whatever else matches.
 RANKS = (
     {Kind.CANVAS, Kind.BRIGHTSPACE, Kind.PARTICIPANT, Kind.ANONYMOUS, Kind.TEAM},
-    {Kind.NUMBER, Kind.LOGIN, Kind.EMAIL},
+    {Kind.NUMBER, Kind.LOGIN, Kind.EMAIL, Kind.BARE},
     {Kind.FILE},
 )
 
