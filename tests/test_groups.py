@@ -158,6 +158,7 @@ def test_groups_can_be_taken_back(office):
     ("groups", "cause"),
     [
         ("id\nana\n", "column called Group"),
+        ("group,name,name\nA,ana,ben\n", "several columns called name"),
         ("id,group\nana,A\nana,B\n", "both A and B"),
         ("id,group\nana,1-11\nben,11-1\n", "cannot tell apart"),
     ],
@@ -226,3 +227,9 @@ def test_earlier_bare_ids_that_fit_in_two_ways_are_refused(office):
     office.grade(groups="id,group\n1,A\n2,A\n")
     with pytest.raises(HousefitError, match=r"Username.*Canvas user id.*undo"):
         office.grade(roster=canvas_sheet(("Sample, Ana", 1, "2"), ("Sample, Ben", 2, "3"), ("Sample, Cy", 3, "1")))
+
+
+def test_a_groups_file_as_people_type_it(office):
+    groups = "id,group\nana,Lab\u00a02\nben,Lab  2\nTotal,\n"
+    totals = office.grade({"ana.ipynb": work(1)}, roster="id,age\nana,20\nben,21\nTotal,41\n", groups=groups)
+    assert totals == {"ana": 1, "ben": 1}

@@ -14,6 +14,7 @@ TIMES = (
     *("submission time", "submission date", "handed in", "hand in time", "timestamp", "time"),
 )
 ROUNDED = re.compile(r"(?i)\d([.,]\d+)?E\+\d+")  # a long number, as a spreadsheet shows and saves it
+SUMMARIES = ("total", "totals", "grandtotal", "average")  # what starts a row below the students
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
     """The rows that are about someone. A value that several students share is dropped from their keys."""
     listed = []
     for row in sheet.rows:
+        if tidy(next(cell for cell in row if cell.strip())) in SUMMARIES and not sheet.cell(row, *GROUPS, *EMAILS):
+            continue
         if who := _identity(sheet, row, assignment):
             time = sheet.cell(row, *TIMES)
             draft = sheet.lms == "Moodle" and tidy(sheet.cell(row, "status")).startswith("draft")

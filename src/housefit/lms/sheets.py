@@ -47,9 +47,9 @@ class Sheet:
         return [self._places[tidied] for title in titles if (tidied := title.replace(" ", "")) in self._places]
 
     def cell(self, row: Row, *titles: str) -> str:
-        """The first of these cells that is not empty."""
+        """The first of these cells that is not empty, with every kind of space as one plain space."""
         for column in self.columns(*titles):
-            if text := row[column].strip():
+            if text := " ".join(row[column].split()):
                 return text
         return ""
 
@@ -156,4 +156,19 @@ def _as_sheet(name: str, rows: list[Row]) -> Sheet:
         )
     header, *body = rows[start:]
     filled = [row for row in body if any(cell.strip() for cell in row) and row != header]
-    return Sheet(name, header, [(row + [""] * len(header))[: len(header)] for row in filled])
+    sheet = Sheet(name, header, [(row + [""] * len(header))[: len(header)] for row in filled])
+    _refuse_students_side_by_side(sheet)
+    return sheet
+
+
+def _refuse_students_side_by_side(sheet: Sheet) -> None:
+    """Of two columns with one title only the first is read, which would lose the students in the other."""
+    for first in sheet.columns(*NAMING_TITLES):
+        for place, title in enumerate(sheet.header):
+            if tidy(title) != tidy(sheet.header[first]):
+                continue
+            if any(row[place].strip() not in ("", row[first].strip()) for row in sheet.rows):
+                raise HousefitError(
+                    f"{sheet.name} has several columns called {title.strip()}, and they differ. "
+                    "Give each student a row of their own, and each column a title of its own."
+                )
