@@ -147,7 +147,7 @@ def test_decimal_commas_stay_decimal_commas(fill):
     assert fill(saved(german(MOODLE), ";"))[1][4] == "87,50"
 
 
-@pytest.mark.parametrize(("maximum", "mark"), [("100", "87.50"), ("1.0000E+02", "87.50"), ("1,000.00", "875.00")])
+@pytest.mark.parametrize(("maximum", "mark"), [("100", "87.50"), ("1.000E+02", "87.50"), ("1,000.00", "875.00")])
 def test_the_maximum_in_other_spellings(fill, maximum, mark):
     assert fill(saved(with_marks(MOODLE, 5, [maximum] * 2)))[1][4] == mark
 
@@ -219,3 +219,11 @@ def test_moodle_is_sent_no_blank_comment_and_the_way_to_send_corrections_is_give
     assert (row["Full name"], row["Grade"], row["Last modified (grade)"]) == ("'=Ana Sample", "1.00", "-")
     assert "Feedback comments" not in row
     assert "Allow updating records" in " ".join(office.exported.advice)
+
+
+@pytest.mark.parametrize("written", ["1,015", "1015.0", " 1015 "])
+def test_canvas_is_sent_its_own_titles_and_plain_ids(office, written):
+    office.grade({"sampleana_1015_5_n.ipynb": work(1)})
+    sheet = canvas_sheet(("Sample, Ana", written, "ana")).replace("ID,", "id ,")
+    row = office.export(sheet)[0][1]
+    assert (row["ID"], row["SIS Login ID"]) == ("1015", "ana")

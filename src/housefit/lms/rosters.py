@@ -86,7 +86,7 @@ def _identity(sheet: Sheet, row: Row, assignment: str) -> Identity | None:
             return None
         keys.append(Key(Kind.PARTICIPANT, participant[0], assignment))
     elif sheet.lms == "Canvas" or sheet.columns("canvas user id"):
-        user = _whole_number(sheet.cell(row, "canvas user id", "id"), sheet, name)
+        user = whole_number(sheet.cell(row, "canvas user id", "id"), sheet, name)
         if sheet.lms == "Canvas" and (not user or name == "Student, Test"):  # the account behind Student View
             return None
         if user:
@@ -120,7 +120,7 @@ def _without(listed: Listed, shared: set[Key]) -> Listed:
     return replace(listed, who=who, bare_id="" if listed.bare_id in dropped else listed.bare_id)
 
 
-def _whole_number(text: str, sheet: Sheet, name: str) -> str:
+def whole_number(text: str, sheet: Sheet, name: str) -> str:
     number = re.fullmatch(r"'?(\d+|\d{1,3}(?:[,.\s']\d{3})+)(?:[.,]0{1,2})?", text)
     if number:
         return re.sub(r"\D", "", number[1]).lstrip("0")

@@ -44,7 +44,7 @@ class Sheet:
 
     def columns(self, *titles: str) -> list[int]:
         """The places of those of the titles that the sheet has."""
-        return [self._places[tidied] for title in titles if (tidied := title.replace(" ", "")) in self._places]
+        return [self._places[tidied] for title in titles if (tidied := title.replace(" ", "").lower()) in self._places]
 
     def cell(self, row: Row, *titles: str) -> str:
         """The first of these cells that is not empty, with every kind of space as one plain space."""

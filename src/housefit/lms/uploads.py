@@ -11,14 +11,16 @@ from collections.abc import Sequence
 
 from ..errors import HousefitError
 from .identity import squashed
-from .rosters import is_points_row
+from .rosters import is_points_row, whole_number
 from .sheets import Row, Sheet
 
-CANVAS_COLUMNS = ("id", "sis user id", "sis login id", "integration id", "root account", "section")
+CANVAS_COLUMNS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")
 MOODLE_COLUMNS = (
     *("identifier", "full name", "id number", "email address", "status", "group", "grade", "maximum grade"),
     *("grade can be changed", "last modified submission", "last modified grade"),
 )
+# Three digits after the only mark could be thousands or decimals, and so match only before an exponent.
+MAXIMUM = re.compile(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d))(?:[.,](\d{1,2}|\d{3}(?=[Ee])|\d{4,}))?([Ee]\+?\d\d?)?")
 ADVICE = {
     "Canvas": ["Upload the marks with Grades > Import, and the feedback with Re-Upload Submissions."],
     "Moodle": [
@@ -65,7 +67,7 @@ class Upload:
         sheet, delimiter = self._sheet, self._sheet.delimiter
         if sheet.lms == "Moodle":
             columns = sorted(sheet.columns(*MOODLE_COLUMNS))
-            table = [[row[column] for column in columns] for row in (sheet.header, *self.rows)]
+            table = [[row[column].strip() for column in columns] for row in (sheet.header, *self.rows)]
         else:
             table = _canvas_table(sheet, [*self._points_rows, *self.rows], self.column)
         if delimiter == "|" or (delimiter == "\t" and sheet.lms == "Canvas"):  # which that LMS cannot read
@@ -82,8 +84,7 @@ class Upload:
             where, text = "the Points Possible row", self._points_rows[0][self.column].strip()
         else:
             raise HousefitError(f"{sheet.name} has lost its Points Possible row. Export it again from Canvas.")
-        # Three digits after the only mark could be thousands or decimals, and so do not match.
-        number = re.fullmatch(r"(\d+|\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d))(?:[.,](\d{1,2}|\d{4,}))?([Ee]\+?\d\d?)?", text)
+        number = MAXIMUM.fullmatch(text)
         maximum = float(re.sub(r"\D", "", number[1]) + f".{number[2] or 0}{number[3] or ''}") if number else 0
         if not maximum:
             raise HousefitError(
@@ -100,11 +101,14 @@ def _inert(cell: str) -> str:
 
 def _canvas_table(sheet: Sheet, rows: Sequence[Row], grades: int) -> list[Row]:
     """Canvas reads its first columns by position, and most sites cannot import a name in two."""
-    columns = [*sheet.columns(*CANVAS_COLUMNS), grades]
-    table = [["Student", *(sheet.header[column] for column in columns)]]
+    titles = [title for title in CANVAS_COLUMNS if sheet.columns(title)]
+    table = [["Student", *titles, sheet.header[grades].strip()]]
     for row in rows:
         parts = [row[column] for column in sheet.columns("student") or sheet.columns("last name", "first name")]
-        table.append([", ".join(filter(None, parts)), *(row[column] for column in columns)])
+        name = ", ".join(filter(None, parts))
+        cells = {title: sheet.cell(row, title) for title in titles}
+        cells["ID"] = whole_number(cells["ID"], sheet, name)  # not as a spreadsheet shows it, such as 1,015
+        table.append([name, *cells.values(), row[grades].strip()])
     return table
 
 
