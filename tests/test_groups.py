@@ -159,6 +159,8 @@ def test_groups_can_be_taken_back(office):
     [
         ("id\nana\n", "column called Group"),
         ("group,name,name\nA,ana,ben\n", "several columns called name"),
+        ("id,group\nana,N/A\nben,N/A\n", "Empty those cells"),
+        ("id,group\nana,none\nben,None\n", "Empty those cells"),
         ("id,group\nana,A\nana,B\n", "both A and B"),
         ("id,group\nana,1-11\nben,11-1\n", "cannot tell apart"),
     ],
@@ -233,3 +235,8 @@ def test_a_groups_file_as_people_type_it(office):
     groups = "id,group\nana,Lab\u00a02\nben,Lab  2\nTotal,\n"
     totals = office.grade({"ana.ipynb": work(1)}, roster="id,age\nana,20\nben,21\nTotal,41\n", groups=groups)
     assert totals == {"ana": 1, "ben": 1}
+
+
+def test_a_dash_is_no_group(office):
+    totals = office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)}, groups="id,group\nana,-\nben,-\ncy,A\n")
+    assert totals == {"ana": 1, "ben": 2, "cy": None}

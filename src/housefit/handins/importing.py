@@ -11,7 +11,7 @@ from ..errors import HousefitError
 from ..lms.downloads import Download
 from ..lms.identity import Identity, Kind, squashed
 from ..lms.layouts import PLAIN, read_download
-from ..lms.rosters import Listed, students_on
+from ..lms.rosters import NOT_A_GROUP, Listed, students_on
 from ..lms.sheets import read_sheet
 from ..results import FileFate, ImportReport
 from .arrivals import Arrivals, Owned
@@ -193,6 +193,13 @@ class _Importer:
         self._record.groups = {}
         for id, name in sorted(groups.items()):
             self._record.groups.setdefault(name, []).append(id)
+        is_worksheet = any(row.who.values(Kind.PARTICIPANT) for row in rows)  # Moodle writes only real names
+        for name, members in self._record.groups.items():
+            if NOT_A_GROUP.fullmatch(name) and len(members) > 1 and not is_worksheet:
+                raise HousefitError(
+                    f"{sheet} gives {len(members)} students the group {name!r}, so they would share one mark. "
+                    "Empty those cells if they work alone, and otherwise rename the group."
+                )
 
     def _take_download(self, download: str, owners: dict[Identity, Owned]) -> None:
         groups = self._record.groups or self._history.groups

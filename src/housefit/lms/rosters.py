@@ -14,6 +14,9 @@ TIMES = (
     *("submission time", "submission date", "handed in", "hand in time", "timestamp", "time"),
 )
 ROUNDED = re.compile(r"(?i)\d([.,]\d+)?E\+\d+")  # a long number, as a spreadsheet shows and saves it
+NOT_A_GROUP = re.compile(
+    r"(?i)#?n/?a|#\w+[!?]|nan?|null|none|no( group| team)?|tb[ad]|(un|not )assigned|alone|solo|individual(ly)?"
+)
 SUMMARIES = ("total", "totals", "grandtotal", "average")  # what starts a row below the students
 
 
@@ -41,7 +44,10 @@ def students_on(sheet: Sheet, assignment: str) -> list[Listed]:
             if not re.search(r"\d", time):
                 time = ""
             bare_id = _unguarded(_bare_id(sheet, row)).casefold()
-            listed.append(Listed(who, row, sheet.cell(row, *GROUPS), time, draft, bare_id))
+            group = sheet.cell(row, *GROUPS)
+            if not group.strip("-\u2013\u2014./? "):  # a dash and the like stand for an empty cell
+                group = ""
+            listed.append(Listed(who, row, group, time, draft, bare_id))
     if not listed:
         raise HousefitError(f"{sheet.name} lists no students.")
     holders = Counter(key for who in {each.who for each in listed} for key in who.keys)
