@@ -240,3 +240,18 @@ def test_a_groups_file_as_people_type_it(office):
 def test_a_dash_is_no_group(office):
     totals = office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)}, groups="id,group\nana,-\nben,-\ncy,A\n")
     assert totals == {"ana": 1, "ben": 2, "cy": None}
+
+
+@pytest.mark.parametrize(("groups", "flagged"), [("ana,Blue\ncy,Blue", ["ana", "cy"]), ("cy,Red", ["ana"])])
+def test_work_under_the_name_of_another_group_is_flagged(office, groups, flagged):
+    office.grade({"red_13_502_a.ipynb": work(5)}, roster=CLASS)
+    office.grade(groups=f"id,group\nben,Red\n{groups}\n")
+    assert list(office.flagged()) == flagged
+    assert "the group Red, which ana is not in" in office.flagged()["ana"]
+    office.grade(groups="id,group\nana,Red\nben,Red\n")
+    assert office.flagged() == {}
+
+
+def test_a_student_whose_id_is_a_groups_name(office):
+    totals = office.grade({"1.ipynb": work(1), "2.ipynb": work(2)}, groups="id,group\n1,\n2,1\n3,1\n")
+    assert (totals, list(office.flagged())) == ({"1": 1, "2": 2, "3": 2}, ["1"])

@@ -8,7 +8,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from ..errors import Unreadable
-from ..lms.identity import Identity, Kind, squashed
+from ..lms.identity import RANKS, Identity, Kind, squashed
 from ..results import Collection, Note, Pick, ReturnAddress, Submission
 from ..times import read_time
 from .examiner import read_work
@@ -44,6 +44,7 @@ class Counting:
         self.piles: dict[str, Pile] = {}  # by id; the members of a group share one
         self.teams: dict[str, str] = {}  # the ids under which a whole group handed in, and its name
         self.early_rows: dict[str, SheetRow] = {}  # from sheets that came before any work
+        self._named_after: dict[str, str] = {}  # by an attempt's folder: the group whose name it came under
         self._sort_into_piles()
 
     def collection(self) -> Collection:
@@ -69,6 +70,8 @@ class Counting:
             for attempt in record.attempts:
                 who = record.people.get(attempt.student, self.register.people[attempt.student])
                 self._pile_of(attempt.student, who, groups).attempts.append(attempt)
+                if attempt.student in record.people and (name := _team_name(who, groups)):
+                    self._named_after[attempt.folder] = groups[name].group
             rows, self.early_rows = self.early_rows | record.rows, {}
             for id, row in rows.items():
                 choice = self.choice(id)
@@ -80,7 +83,8 @@ class Counting:
     def _pile_of(self, id: str, who: Identity, groups: dict[str, Pile]) -> Pile:
         """`who` is as this import named them: in another, Canvas may have given them a group's name."""
         if id not in self.piles:
-            name = _team_name(who, groups) if id not in self.register.listed else ""
+            is_a_person = id in self.register.listed or any(key.kind in RANKS[1] for key in who.keys)
+            name = "" if is_a_person else _team_name(who, groups)
             self.piles[id] = groups[name] if name else Pile([id])
             if name:
                 self.teams[id] = groups[name].group
@@ -97,6 +101,9 @@ class Counting:
             notes.append(Note("This is a team's work, but no sheet lists its members. Give one with --groups", True))
         elif pile.group:
             notes.append(Note(f"The work of the group {pile.group}"))
+        if (named := self._named_after.get(choice.handed_in.folder, pile.group)) != pile.group:
+            text = f"It came under the name of the group {named}, which {choice.handed_in.student} is not in"
+            notes.append(Note(f"{text}. If it is that group's work, correct the list of groups", review=True))
         if pile.rows.get(choice.handed_in.content, SheetRow()).draft:
             notes.append(Note("Moodle lists this as a draft, which was not submitted for grading", review=True))
         time, time_doubt = _time(pile, choice, self._zone, notes)
