@@ -255,3 +255,19 @@ def test_work_under_the_name_of_another_group_is_flagged(office, groups, flagged
 def test_a_student_whose_id_is_a_groups_name(office):
     totals = office.grade({"1.ipynb": work(1), "2.ipynb": work(2)}, groups="id,group\n1,\n2,1\n3,1\n")
     assert (totals, list(office.flagged())) == ({"1": 1, "2": 2, "3": 2}, ["1"])
+
+
+@pytest.mark.parametrize(
+    ("sheets", "remark"),
+    [
+        ({"groups": "id,group\n13,1\n14,1\n"}, "handed in different work, of which one counts (1): 1."),
+        ({"groups": "group,id\nA,13\n,15\n"}, "In no group, and with no work of their own (1): 15."),
+        ({"roster": "id,group\n13,A\n14,A\n"}, "give it with --groups too."),
+        ({"roster": "name\nAna Sample\nBenjamin Sample\n"}, "Handed in, but not on this roster (1): sampleben_14."),
+    ],
+)
+def test_a_sheet_that_may_hold_a_slip_gets_a_remark(office, sheets, remark):
+    office.grade({"sampleana_13_501_a.ipynb": work(1), "sampleben_14_502_a.ipynb": work(2)})
+    office.grade(**sheets)
+    (said,) = office.outcome.imported.remarks
+    assert said.endswith(remark)

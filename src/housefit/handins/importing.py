@@ -58,6 +58,7 @@ class _Importer:
         self._handles: set[str] = set()
         self._lookalikes: dict[str, set[str]] = {}
         self._named_otherwise: list[str] = []
+        self._alone: set[str] = set()  # on this import's list of groups, with an empty cell
         self.report = ImportReport()
 
     def run(self) -> History:
@@ -68,6 +69,10 @@ class _Importer:
             raise HousefitError(f"{sources.groups.name} puts nobody in a group. It needs a column called Group.")
         if not groups and any(row.group and row.who.values(Kind.PARTICIPANT) for row in roster):
             groups = roster  # Moodle's worksheet has that column only for team work
+        if sources.roster and not groups and not self._history.groups and any(row.group for row in roster):
+            self.report.remarks.append(
+                f"The groups in {sources.roster.name} were not used. For group work, give it with --groups too."
+            )
         names = {row.group for row in groups if row.group} or set(self._history.groups)
         self._register.recognise_teams(self._assignment.name, dict.fromkeys(names, ()))
         owners = self._read_download(sources.download, [*roster, *groups], names) if sources.download else {}
@@ -190,6 +195,7 @@ class _Importer:
             name = names[squashed(row.group)]
             if groups.setdefault(id, name) != name:
                 raise HousefitError(f"{sheet} puts {id} in both {groups[id]} and {name}. Keep one of the two rows.")
+        self._alone = set(ids) - groups.keys()
         self._record.groups = {}
         for id, name in sorted(groups.items()):
             self._record.groups.setdefault(name, []).append(id)
@@ -245,9 +251,24 @@ class _Importer:
         new -= after.register.listed
         if after.register.listed:
             self._remark("Not on the roster, and so taken for new students", sorted(new))
+            if self._record.roster is not None:
+                unlisted = after.piles.keys() - after.register.listed - after.teams.keys() - new
+                self._remark("Handed in, but not on this roster", sorted(filter(after.choice, unlisted)))
         elif after.history.groups:
             alone = [id for id in sorted(new) if id in after.piles and not after.piles[id].group]
             self._remark("In no group, and so marked alone", alone)
+
+    def _remark_on_groups(self, after: Counting) -> None:
+        """What a slip in the list of groups leads to, such as one name for groups in two sections."""
+        mixed = set()
+        if self._record.groups or self._record.attempts:
+            for pile in after.piles.values():
+                latest = {each.student: each.findings for each in pile.attempts if not each.is_mend}
+                if len({findings.work for findings in latest.values() if not findings.problem}) > 1:
+                    mixed.add(pile.group)
+        self._remark("Groups whose members handed in different work, of which one counts", sorted(mixed))
+        if any(pile.attempts for pile in after.piles.values()):
+            self._remark("In no group, and with no work of their own", sorted(self._alone - after.piles.keys()))
 
     def _remark(self, title: str, names: Sequence[str]) -> None:
         if names:
@@ -281,6 +302,7 @@ class _Importer:
         record, before = self._record, self._before
         after = Counting(self._history.with_import(record))
         self._remark_on_strangers(after)
+        self._remark_on_groups(after)
         for arrival in self._arrivals.all:
             self.report.fates += arrival.fates(after.choice(arrival.attempt.student))
         owners = {each.attempt.student for each in self._arrivals.all}
