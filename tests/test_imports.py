@@ -201,3 +201,12 @@ def test_a_newer_format_is_refused(office, newer):
     for command in ("due", "feedback"):
         assert f"{newer} was written by a newer housefit" in office.run(command, "alpha", status=2)
     assert tree(office.root) == before
+
+
+def test_a_mended_notebook_comes_back_with_the_work(office):
+    files = {"sampleana_1_5_n.ipynb": work(1)[:-5]}
+    office.grade(files)
+    office.put("submitted/sampleana_1/alpha", {"alpha.ipynb": work(2)})
+    office.grade()
+    assert office.undo() == {}
+    assert office.grade(files) == {"sampleana_1": 2}

@@ -68,6 +68,8 @@ class Counting:
 
         for record in self.history.imports:
             for attempt in record.attempts:
+                if attempt.student not in self.register.people:  # a repair of work that was taken back
+                    continue
                 who = record.people.get(attempt.student, self.register.people[attempt.student])
                 self._pile_of(attempt.student, who, groups).attempts.append(attempt)
                 if attempt.student in record.people and (name := _team_name(who, groups)):

@@ -31,7 +31,8 @@ class Register:
                 self.learn(id, who)
             self._note_bare_ids(record.people)
             for attempt in record.attempts:
-                self.people.setdefault(attempt.student, Identity())
+                if not attempt.is_mend:  # a repair keeps no id taken, once the work is taken back
+                    self.people.setdefault(attempt.student, Identity())
             if record.roster is not None:
                 self.listed = set(record.roster)
             self.listed.update(record.joined)
