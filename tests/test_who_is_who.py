@@ -237,3 +237,13 @@ def test_another_assignments_download_is_refused(office, path):
     refused(office, "another assignment, beta", files)
     office.grade({path("ana", 1): work(1), path("ben", 2): work(2), path("cy", 3): work(3, "beta")})
     refused(office, "another assignment, beta", files)
+
+
+@pytest.mark.parametrize(
+    ("roster", "id"), [("email\nana@one.example\nana@two.example\n", "ana"), (worksheet(*KIMS), "kim-sample")]
+)
+def test_a_file_does_not_go_to_the_namesake_who_was_listed_first(office, roster, id):
+    office.grade(roster=roster)
+    refused(office, f"or {id}-2", {f"{id}.ipynb": work(1)})
+    assert office.grade({f"{id}.ipynb": work(1)}, who={id: f"{id}-2"}) == {id: None, f"{id}-2": 1}
+    assert office.grade({f"{id}.ipynb": work(2)}) == {id: None, f"{id}-2": 2}

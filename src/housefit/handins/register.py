@@ -83,7 +83,26 @@ class Register:
         canvas_ids = CanvasIds([*self.people.values(), *records])
         people = with_later_kinds(self.people, self._bare_columns, records)
         people = {id: canvas_ids.read(who) for id, who in people.items()}
-        return match_all(list(map(canvas_ids.read, records)), people, settled)
+        records = list(map(canvas_ids.read, records))
+        matches = match_all(records, people, settled)
+        taken = {match.id for match in matches}
+        for place, (who, match) in enumerate(zip(records, matches, strict=True)):
+            if match.id and place not in settled and (rivals := self._rivals_for(who, match.id) - taken):
+                matches[place] = Match(candidates={match.id, *rivals})
+        return matches
+
+    def _rivals_for(self, who: Identity, id: str) -> set[str]:
+        """Those whom a file's name fits as well. That `ana` got this id, and another `ana-2`, was only chance."""
+        if id.casefold() not in map(str.casefold, who.values(Kind.FILE)) or self._is_their_own(id):
+            return set()
+        numbered = re.compile(rf"(?i){re.escape(id)}-\d+")
+        return {other for other in self.people if numbered.fullmatch(other) and not self._is_their_own(other)}
+
+    def _is_their_own(self, id: str) -> bool:
+        """Whether a sheet or a file gave this id, so that we did not make it up."""
+        who = self.people[id]
+        given = [*who.spellings, *(key.value for key in who.keys if key.kind is not Kind.OWN)]
+        return id.casefold() in map(str.casefold, given)
 
     def refuse_doubts(self, records: Sequence[Identity], matches: Sequence[Match], source: str) -> None:
         doubts = [(who, match) for who, match in zip(records, matches, strict=True) if match.candidates]
