@@ -247,3 +247,13 @@ def test_a_file_does_not_go_to_the_namesake_who_was_listed_first(office, roster,
     refused(office, f"or {id}-2", {f"{id}.ipynb": work(1)})
     assert office.grade({f"{id}.ipynb": work(1)}, who={id: f"{id}-2"}) == {id: None, f"{id}-2": 1}
     assert office.grade({f"{id}.ipynb": work(2)}) == {id: None, f"{id}-2": 2}
+
+
+def test_a_sheet_whose_columns_no_longer_line_up_is_refused(office):
+    roster = canvas_sheet(("Sample, Ana", 11, "ana"), ("Sample, Ben", 12, "ben"))
+    office.grade({"sampleana_11_1_a.ipynb": work(1)}, roster=roster)
+    crossed = canvas_sheet(("Sample, Ana", 12, "ana"), ("Sample, Ben", 11, "ben"))
+    refused(office, "one column sorted", roster=crossed)
+    with pytest.raises(HousefitError, match="one column sorted"):
+        office.export(crossed)
+    assert office.grade(roster=crossed, who={"11": "ana", "12": "ben"}) == {"ana": 1, "ben": None}

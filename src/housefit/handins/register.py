@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import count
 
 from ..errors import HousefitError
@@ -85,11 +85,28 @@ class Register:
         people = {id: canvas_ids.read(who) for id, who in people.items()}
         records = list(map(canvas_ids.read, records))
         matches = match_all(records, people, settled)
+        self._refuse_crossed_rows(records, matches, settled)
         taken = {match.id for match in matches}
         for place, (who, match) in enumerate(zip(records, matches, strict=True)):
             if match.id and place not in settled and (rivals := self._rivals_for(who, match.id) - taken):
                 matches[place] = Match(candidates={match.id, *rivals})
         return matches
+
+    def _refuse_crossed_rows(
+        self, records: Sequence[Identity], matches: Sequence[Match], settled: Container[int]
+    ) -> None:
+        """A row with one Canvas user's id and another's login is not from Canvas. It does not say whom it means."""
+        users = {key: id for id, who in self.people.items() if who.values(Kind.CANVAS) for key in who.keys}
+        for place, (who, match) in enumerate(zip(records, matches, strict=True)):
+            if not match.id or place in settled or users.get(Key(Kind.CANVAS, who.value(Kind.CANVAS))) != match.id:
+                continue
+            for key in who.keys:
+                if key in users and key not in self.people[match.id].keys:
+                    raise HousefitError(
+                        f"One row has the Canvas user id of {self.describe(match.id)}, but {key.value} is "
+                        f"{self.describe(users[key])}. Was one column sorted without the others? Export the sheet "
+                        f'again. If it is right, give it to `housefit grade` with --who "{who.handle}={match.id}".'
+                    )
 
     def _rivals_for(self, who: Identity, id: str) -> set[str]:
         """Those whom a file's name fits as well. That `ana` got this id, and another `ana-2`, was only chance."""
