@@ -227,3 +227,14 @@ def test_canvas_is_sent_its_own_titles_and_plain_ids(office, written):
     sheet = canvas_sheet(("Sample, Ana", written, "ana")).replace("ID,", "id ,")
     row = office.export(sheet)[0][1]
     assert (row["ID"], row["SIS Login ID"]) == ("1015", "ana")
+
+
+def test_an_export_neither_replaces_its_sheet_nor_passes_off_older_feedback(office):
+    office.grade({"ana.ipynb": work(1)})
+    sheet = office.file("sheet.csv", canvas_sheet(("Sample, Ana", 1, "ana")))
+    with pytest.raises(HousefitError, match="another name"):
+        export(office.assignment(), sheet, sheet, None)
+    older = office.file("up-feedback.zip", as_zip({}))
+    with office.assignment().course.locked():
+        done = export(office.assignment(), sheet, older.with_name("up.csv"), None)
+    assert [names for reason, names in done.lists.items() if "do not upload" in reason] == [[older.name]]

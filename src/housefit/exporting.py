@@ -47,6 +47,8 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
     if out.suffix.lower() in (".xlsx", ".xls"):
         raise HousefitError(f"Canvas and Moodle import only CSV. Give -o a name such as {out.stem}.csv.")
     sheet = read_sheet(sheet_path)
+    if out.exists() and out.samefile(sheet_path):
+        raise HousefitError(f"The upload would replace {sheet.name}, and holds only part of it. Give -o another name.")
     upload, rows = Upload(sheet, assignment.name, title), students_on(sheet, assignment.name)
     done = Exported(sheet.header[upload.column].strip())
     handins = read_handins(assignment)
@@ -72,11 +74,15 @@ def export(assignment: Assignment, sheet_path: Path, out: Path, title: str | Non
                 wanted.append(each)
         pages = _feedback_files(assignment, sheet.lms, wanted, on_sheet, standings, done)
     out.parent.mkdir(parents=True, exist_ok=True)
+    feedback = out.with_name(f"{out.stem}-feedback.zip")
+    for path, is_written in ((out, upload.rows), (feedback, pages)):
+        if path.exists() and not is_written:
+            done.lists["Already there, and not from this export, so do not upload"].append(path.name)
     if upload.rows:
         write_file(out, upload.as_csv(), out.parent)
         done.advice += ADVICE[sheet.lms]
     if pages:
-        done.feedback = out.with_name(f"{out.stem}-feedback.zip")
+        done.feedback = feedback
         write_file(done.feedback, as_zip(pages), out.parent)
     return done
 
