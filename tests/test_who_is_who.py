@@ -257,3 +257,11 @@ def test_a_sheet_whose_columns_no_longer_line_up_is_refused(office):
     with pytest.raises(HousefitError, match="one column sorted"):
         office.export(crossed)
     assert office.grade(roster=crossed, who={"11": "ana", "12": "ben"}) == {"ana": 1, "ben": None}
+
+
+@pytest.mark.parametrize("titles", [("student id", "student number"), ("student number", "id")])
+def test_a_namesake_with_what_may_be_another_student_number_is_asked_about(office, titles):
+    office.grade({"1001.ipynb": work(1)}, roster=f"{titles[0]},name\n1001,Kim Sample\n")
+    later = f"{titles[1]},name\n1002,Kim Sample\n"
+    refused(office, "or someone new", roster=later)
+    assert list(office.grade(roster=later, who={"1002": "new"}).values()).count(None) == 1

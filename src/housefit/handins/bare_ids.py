@@ -48,6 +48,15 @@ def with_later_kinds(
     return read
 
 
+def may_be_two_numbers(one: Identity, other: Identity) -> bool:
+    """Whether one's bare id is as long as the other's student number. If it is such a number, they are namesakes."""
+    for bare, numbered in ((one, other), (other, one)):
+        lengths = {len(number) for number in numbered.values(Kind.NUMBER) if number.isdigit()}
+        if any(len(id) in lengths for id in bare.values(Kind.BARE)):
+            return True
+    return False
+
+
 def names_agree(one: Identity, other: Identity, id: str) -> bool:
     """Whether they could be one student. A name that is only the id again says nothing."""
     ours, theirs = (who.loose_names - {squashed(id)} for who in (one, other))

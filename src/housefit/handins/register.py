@@ -8,7 +8,7 @@ from itertools import count
 from ..errors import HousefitError
 from ..lms.identity import Identity, Key, Kind, squashed
 from ..results import Student
-from .bare_ids import with_later_kinds
+from .bare_ids import may_be_two_numbers, with_later_kinds
 from .history import History
 from .matching import Match, match_all
 from .own_ids import CanvasIds
@@ -90,6 +90,8 @@ class Register:
         for place, (who, match) in enumerate(zip(records, matches, strict=True)):
             if match.id and place not in settled and (rivals := self._rivals_for(who, match.id) - taken):
                 matches[place] = Match(candidates={match.id, *rivals})
+            elif match.id and not match.proven and may_be_two_numbers(who, people[match.id]):
+                matches[place] = Match(candidates={match.id})
         return matches
 
     def _refuse_crossed_rows(
