@@ -148,6 +148,16 @@ def test_marks_by_hand_and_extensions_are_shared(office):
     assert "for ana, ben, dee" in office.run("extend", "alpha", "ben", "--days", 1)
 
 
+@pytest.mark.parametrize(("score", "comment"), [(50, "Well argued"), (None, "Well argued")])
+def test_what_was_given_in_one_group_is_not_shared_with_the_next_until_a_person_agrees(office, score, comment):
+    office.grade({"ana.ipynb": work(1), "cy.ipynb": work(3)}, groups="id,group\nana,A\nben,A\ncy,B\n")
+    office.by_hand("ben", score, comment)
+    assert office.grade(groups="id,group\nana,A\nben,B\ncy,B\n") == {"ana": 1, "ben": score or 3, "cy": 3}
+    assert list(office.flagged()) == ["ben"] and comment not in office.page("cy", "alpha")
+    office.by_hand("ben", 4)
+    assert office.publish() == {"ana": 1, "ben": 4, "cy": 4}
+
+
 def test_groups_can_be_taken_back(office):
     office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)})
     office.grade(groups=PAIR)

@@ -1,7 +1,7 @@
 """Scores and comments that a person gave: when they need another look, and how a group shares them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbgrader import api
@@ -56,15 +56,28 @@ def given_to_other_work(account: Account, before: Result, attempt: str) -> tuple
     return tuple(each for each in given if each.attempt != attempt)
 
 
-def share_in_group(ledger: Ledger, accounts: Sequence[Account]) -> tuple[list[GivenByHand], list[GivenByHand]]:
+def unconfirmed(account: Account, result: Result | None) -> list[GivenByHand]:
+    """What was given by hand to other work, and still stands with no person having looked again."""
+    if result is None or not any(row["needs_manual_grade"] for row in account.grades.values()):
+        return []
+    return [replace(each, attempt="") for each in result.outdated if account.still_holds(each)]
+
+
+def share_in_group(
+    ledger: Ledger, accounts: Sequence[Account], results: Mapping[str, Result]
+) -> tuple[list[GivenByHand], list[GivenByHand]]:
     """What one member was given holds for those who were given nothing. Gives that, and what is in dispute."""
     values: dict[tuple[str, str], list[GivenByHand]] = defaultdict(list)
+    up_to_date = []  # the members who have brought nothing along from other work
     for account in accounts:
+        brought = unconfirmed(account, results.get(account.submission["student_id"]))
+        if not brought:
+            up_to_date.append(account)
         for each in account.given_by_hand():
-            if each.column != "extra_credit" and each not in values[each.cell, each.column]:
+            if each.column != "extra_credit" and each not in (*brought, *values[each.cell, each.column]):
                 values[each.cell, each.column].append(each)
-    for cell in {cell for account in accounts for cell in account.grades}:
-        rows = [account.grades[cell] for account in accounts if cell in account.grades]
+    for cell in {cell for account in up_to_date for cell in account.grades}:
+        rows = [account.grades[cell] for account in up_to_date if cell in account.grades]
         if not all(row["needs_manual_grade"] for row in rows):  # resolved for one is resolved for all
             for row in rows:
                 if row["manual_score"] is None:

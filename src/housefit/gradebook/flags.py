@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..results import Note, PartScore, Result
-from .by_hand import part_of
+from .by_hand import part_of, unconfirmed
 from .decisions import Decisions, Field, Slot
 from .ledger import GRADES, Account, Ledger
 
@@ -58,8 +58,7 @@ def open_points(result: Result, account: Account, parts: list[PartScore]) -> lis
         notes.append(replace(note, review=note.review and is_open))
     if waiting := [part.part for part in parts if part.waiting]:
         notes.append(Note(f"To be marked by hand: {', '.join(waiting)}", review=True, about="written"))
-    stale = dict.fromkeys(part_of(each.cell) for each in result.outdated if account.still_holds(each))
-    if stale and any(row["needs_manual_grade"] for row in account.grades.values()):
+    if stale := dict.fromkeys(part_of(each.cell) for each in unconfirmed(account, result)):
         text = f"A score or comment given by hand to an older attempt still stands: {', '.join(stale)}"
         notes.append(Note(text, review=True))
     return notes

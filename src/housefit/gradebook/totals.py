@@ -61,7 +61,7 @@ class _Totals:
             standings.append(self._outright(student, "") or Standing(student, "missing", self._assignment.points))
         for group in collection.groups():
             accounts = [ledger.accounts[each.student.id] for each in group if each.student.id in ledger.accounts]
-            shared, disputed = share_in_group(ledger, accounts) if len(accounts) > 1 else ([], [])
+            shared, disputed = share_in_group(ledger, accounts, self._results) if len(accounts) > 1 else ([], [])
             extension = max((each.submission["extension"] or timedelta() for each in accounts), default=timedelta())
             standings += [self._standing(submission, _Team(shared, disputed, extension)) for submission in group]
         note_as_logged(ledger, self._decisions)
