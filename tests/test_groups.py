@@ -158,6 +158,16 @@ def test_what_was_given_in_one_group_is_not_shared_with_the_next_until_a_person_
     assert office.publish() == {"ana": 1, "ben": 4, "cy": 4}
 
 
+def test_someone_who_leaves_a_group_leaves_its_mark_behind(office):
+    office.grade({"ana.ipynb": work(1)}, groups=PAIR)
+    office.by_hand("ben", 9)
+    assert office.grade(groups="id,group\nana,Lab 2\ncy,Lab 2\n").get("ben") is None
+    assert not any((office.root / folder / "ben").exists() for folder in ("autograded", "feedback"))
+    with office.gradebook() as book:
+        assert sorted(each.student.id for each in book.assignment_submissions("alpha")) == ["ana", "cy"]
+    assert office.undo() == {"ana": 9, "ben": 9}
+
+
 def test_groups_can_be_taken_back(office):
     office.grade({"ana.ipynb": work(1), "ben.ipynb": work(2)})
     office.grade(groups=PAIR)
