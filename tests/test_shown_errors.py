@@ -1,5 +1,6 @@
 """What a student is shown of an error or a warning, under either runner."""
 
+import logging
 import sys
 import tempfile
 from pathlib import Path
@@ -9,6 +10,7 @@ from running import error_of, fork_runner, kernel_runner, run_cells, shown
 from support import ROOT, said, solved
 
 from housefit.checking.records import dumps
+from housefit.cli import _Printable
 from housefit.runner.private_paths import PrivatePaths
 
 
@@ -83,3 +85,8 @@ def test_no_path_reaches_a_marks_message(assess):
 )
 def test_only_the_graders_paths_are_changed(text, expected):
     assert PrivatePaths(Path("/srv/grader/run/ana")).hide(text) == expected
+
+
+def test_a_logged_traceback_cannot_steer_the_terminal():
+    record = logging.makeLogRecord({"msg": "A figure could not be read:\n%s", "args": ("\x1b[2Jforged\r",)})
+    assert _Printable().format(record) == "A figure could not be read:\n [2Jforged "

@@ -44,12 +44,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+class _Printable(logging.Formatter):
+    """A traceback may come from a student's process, and must not steer the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        from .summary import printable
+
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
 def _set_up_log(debug: bool) -> None:
     """Our own faults are always shown. With --debug, so is each step."""
     log, handler = logging.getLogger("housefit"), logging.StreamHandler()
-    handler.setFormatter(
-        logging.Formatter("%(relativeCreated)7.0f ms  %(message)s" if debug else "housefit: %(message)s")
-    )
+    handler.setFormatter(_Printable("%(relativeCreated)7.0f ms  %(message)s" if debug else "housefit: %(message)s"))
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.DEBUG if debug else logging.ERROR)
 
