@@ -23,8 +23,9 @@ SCATTER = answer_set("prelab")["base"]["scatter"]
 
 @pytest.fixture(autouse=True)
 def quick_pip(monkeypatch):
-    """Compiling every module of every package takes half of an install."""
+    """Compiling every module of every package takes half of an install. Those in use are compiled once."""
     monkeypatch.setenv("PIP_COMPILE", "false")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 def run(*command, **options):

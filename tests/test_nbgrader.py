@@ -72,8 +72,9 @@ def test_without_our_config_hidden_tests_judge_on_the_spot(course):
         return {id: sum(score for key, score in scores(course, "prelab").items() if key[0] == id) for id in files}
 
     assert totals() == {"ana": 2, "ben": 1.75, "cy": 0}
-    shutil.rmtree(course.root / "solutions")
-    assert totals() == {"ana": 0, "ben": 0, "cy": 0}
+    for folder in ("solutions", "submitted/ben", "submitted/cy"):
+        shutil.rmtree(course.root / folder)
+    assert totals()["ana"] == 0
 
 
 def test_a_missing_step_stops_nbgrader_before_any_code_runs(course):

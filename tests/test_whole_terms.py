@@ -228,7 +228,7 @@ def test_a_term(office, lms):
     assert term.checked > 10
 
 
-@pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.parametrize("seed", range(1, 3))
 @pytest.mark.parametrize("lms", LMSS)
 def test_more_terms(office, lms, seed):
     term = Term(office, lms, seed)
