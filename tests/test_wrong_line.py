@@ -9,6 +9,7 @@ import shutil
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -23,6 +24,7 @@ from housefit.checking.observe.snapshots import snapshot
 from housefit.checking.observe.trials import run_trial
 from housefit.checking.search.bench import Bench
 from housefit.checking.search.finding import find_lines
+from housefit.checking.search.guard import GUARD, Guard, Guarded, OutOfWork
 from housefit.checking.search.hints import is_written_in
 from housefit.judge import marking
 
@@ -267,3 +269,11 @@ def test_a_live_search_leaves_the_kernel_as_it_was(tmp_path):
     assert box.metadata.selfcheck.cost_lin.mistake == "wrong-line"
     assert "`return np.mean(errors ** 3) / 2`" in box.data["text/plain"] and "** 2" not in box.data["text/plain"]
     assert ast.literal_eval(notebook.cells[-1].outputs[0].data["text/plain"]) == [True] * 3
+
+
+@pytest.mark.parametrize("sign", "&|^+-")
+def test_no_version_may_spread_a_long_column_over_a_table(sign):
+    code = compile(ast.fix_missing_locations(Guarded().visit(ast.parse(f"table {sign} table[0]"))), "", "exec")
+    exec(code, {GUARD: Guard(1000), "table": pd.DataFrame(np.ones((3, 3), dtype=int))})
+    with pytest.raises(OutOfWork):
+        exec(code, {GUARD: Guard(1000), "table": pd.DataFrame(np.ones((400, 3), dtype=int))})

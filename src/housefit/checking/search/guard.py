@@ -23,6 +23,7 @@ SMALL = frozenset({float, bool, type(None), np.float64})
 CONTAINERS = (list, tuple, str, dict, set, bytes, range)
 OPERATIONS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}
 OPERATIONS |= {ast.MatMult: "matmul", ast.LShift: "lshift", ast.FloorDiv: "floordiv", ast.Mod: "mod"}
+OPERATIONS |= {ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"}
 # Functions that make much out of little, so that it is too late to look at their result.
 MAKERS = {"zeros", "ones", "empty", "full", "arange", "linspace", "tile", "repeat", "resize", "pad", "outer", "kron"}
 MAKERS |= {"rand", "randn", "random", "normal", "uniform", "permutation", "choices", "ljust", "rjust", "zfill"}
@@ -119,6 +120,8 @@ def _foresee(name: str, left: Any, right: Any) -> None:
             _at_most(math.prod(left.shape[:-1] + right.shape[1:]), MOST_CELLS)
         elif left.size * right.size > MOST_CELLS:
             _at_most(math.prod(np.broadcast_shapes(left.shape, right.shape)), MOST_CELLS)
+    elif {type(left).__name__, type(right).__name__} == {"DataFrame", "Series"}:
+        _at_most(len(left) * len(right), MOST_LENGTH)  # pandas makes a column for each row of the Series
     elif name == "mul":
         for items, times in ((left, right), (right, left)):
             if isinstance(items, CONTAINERS) and isinstance(times, int | np.integer):
