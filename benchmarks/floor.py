@@ -1,6 +1,6 @@
 """The floor: only the students' own cells and their figures, in forks of a warm process.
 
-Run in a course as `floor.py NAME`. Prints the CPU seconds that the cells took.
+Run in a course as `floor.py NAME`.
 """
 
 import gc
@@ -9,7 +9,6 @@ import json
 import os
 import sys
 import tempfile
-import time
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from multiprocessing import get_context
 from pathlib import Path
@@ -25,10 +24,9 @@ def show(*args: object, **kwargs: object) -> None:
     plt.close("all")
 
 
-def run(path: Path, only_imports: bool = False) -> float:
+def run(path: Path, only_imports: bool = False) -> None:
     names = {"__name__": "__main__", "display": print}
     cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
-    started = time.process_time()
     for cell in cells:
         if "ungraded" not in cell["metadata"].get("tags", []) and not cell["metadata"]["nbgrader"]["grade"]:
             lines = [line for line in "".join(cell["source"]).splitlines() if not line.startswith("%")]
@@ -38,7 +36,6 @@ def run(path: Path, only_imports: bool = False) -> float:
                     exec(source, names)
                 with suppress(Exception):
                     show()
-    return time.process_time() - started
 
 
 def main(name: str) -> None:
@@ -54,7 +51,7 @@ def main(name: str) -> None:
         show()
         gc.freeze()
         with get_context("fork").Pool(len(os.sched_getaffinity(0)), maxtasksperchild=1) as pool:
-            print(sum(pool.imap_unordered(run, notebooks)))
+            list(pool.imap_unordered(run, notebooks))
 
 
 if __name__ == "__main__":
